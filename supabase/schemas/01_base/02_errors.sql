@@ -1,0 +1,35 @@
+-- The catalogue of refusals. PostgREST answers SQLSTATE PTnnn with HTTP status nnn.
+create function ledger_private.error_statuses() returns jsonb
+language sql immutable set search_path = ''
+return '{
+  "invalid": 400, "missing": 400, "unknown_field": 400, "invalid_rule": 400, "unsupported_rule": 400,
+  "forbidden": 403,
+  "not_found": 404,
+  "key_conflict": 409, "already_voided": 409, "already_posted": 409, "already_skipped": 409,
+  "already_connected": 409,
+  "over_limit": 413,
+  "unbalanced": 422, "period_closed": 422, "future_close": 422, "account_archived": 422, "account_managed": 422,
+  "account_type": 422, "not_voidable": 422, "last_owner": 422, "isolation_level": 422, "append_only": 422,
+  "rule_never_lands": 422, "backfill_undecided": 422, "behind_watermark": 422, "not_an_occurrence": 422,
+  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422
+}'::jsonb;
+
+-- Stable, not immutable: the planner would run an immutable call while planning a branch that is never taken.
+create function ledger_private.fail(code text, field text, message text, extra jsonb default '{}') returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  raise exception using
+    errcode = 'PT' || (ledger_private.error_statuses() ->> code),
+    message = message,
+    detail = jsonb_build_object('code', code, 'field', field) || extra;
+end;
+$$;
+
+-- A value as a message quotes it.
+create function ledger_private.shown(value jsonb) returns text
+language sql immutable set search_path = ''
+return case
+  when value is null then 'absent'
+  when length(value::text) > 80 then left(value::text, 77) || '...'
+  else value::text
+end;
