@@ -1,0 +1,87 @@
+-- These functions loop rather than query: the sweep expands every schedule twice, and starting a query costs more than
+-- walking through a month.
+
+-- The days of a span that BYMONTH, BYMONTHDAY and BYDAY all admit, in order. Each day is asked about once, so a clamp
+-- cannot stick to the next month, and days that clamp to one date are one occurrence.
+create function ledger_private.matching_days(rule ledger_private.rule, span daterange) returns date[]
+language plpgsql immutable set search_path = '' as $$
+declare
+  ordinals_span_year constant boolean := rule.frequency = 'YEARLY' and cardinality(rule.months) = 0;
+  month_start date := lower(span) - date_part('day', lower(span))::integer + 1;
+  month_length integer;
+  day date;
+  weekday integer;
+  days_before integer;
+  days_after integer;
+  days date[] := '{}'::date[];
+begin
+  while month_start < upper(span) loop
+    month_length := (month_start + interval '1 month')::date - month_start;
+
+    if cardinality(rule.months) = 0 or date_part('month', month_start)::integer = any (rule.months) then
+      for n in greatest(lower(span) - month_start + 1, 1) .. least(upper(span) - month_start, month_length) loop
+        continue when not (
+          cardinality(rule.month_days) = 0
+          or n = any (rule.month_days)
+          or n - month_length - 1 = any (rule.month_days)
+          or (n = month_length and rule.clamps and n < any (rule.month_days))
+        );
+        day := month_start + n - 1;
+
+        if cardinality(rule.weekdays) > 0 then
+          weekday := date_part('isodow', day)::integer;
+          days_before := case when ordinals_span_year then day - lower(span) else n - 1 end;
+          days_after := case when ordinals_span_year then upper(span) - day - 1 else month_length - n end;
+          continue when not (
+            weekday = any (rule.weekdays)
+            or weekday + 10 * (days_before / 7 + 1) = any (rule.weekdays)
+            or weekday - 10 * (days_after / 7 + 1) = any (rule.weekdays)
+          );
+        end if;
+        days := days || day;
+      end loop;
+    end if;
+
+    month_start := month_start + month_length;
+  end loop;
+  return days;
+end;
+$$;
+
+-- The rule's occurrences from first_day through last_day, in order, and no more than max_count of them.
+create function ledger_private.expand_rule(rule ledger_private.rule, first_day date, last_day date, max_count integer)
+returns setof date
+language plpgsql immutable rows 10 set search_path = '' as $$
+declare
+  earliest date := greatest(first_day, rule.start);
+  latest constant date := least(last_day, rule.until);
+  remaining integer := max_count;
+  span daterange;
+  days date[];
+begin
+  while earliest <= latest and remaining > 0 loop
+    span := ledger_private.rule_period(rule, earliest);
+    -- A call a day would make long daily rules slow, so they take four weeks at once and keep their rhythm below.
+    if rule.frequency = 'DAILY' then
+      span := daterange(lower(span), lower(span) + 28);
+    end if;
+    days := ledger_private.matching_days(rule, span);
+
+    -- BYSETPOS picks from the whole period; the start, the end and the window only cut the result.
+    for n in 1 .. cardinality(days) loop
+      continue when days[n] not between earliest and latest
+        or (rule.frequency = 'DAILY' and (days[n] - rule.anchor) % rule.every <> 0)
+        or not (
+          cardinality(rule.positions) = 0
+          or n = any (rule.positions)
+          or n - cardinality(days) - 1 = any (rule.positions)
+        );
+      return next days[n];
+      remaining := remaining - 1;
+      exit when remaining = 0;
+    end loop;
+
+    earliest := upper(span);
+  end loop;
+end;
+$$;
