@@ -1,0 +1,24 @@
+import type { TestProject } from "vitest/node";
+import { findOrInstallPostgres, howToInstall, isCi, requirePostgres } from "./postgres/binaries.ts";
+import { buildEmbeddedTemplate, buildServerTemplate, type Template } from "./postgres/template.ts";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    template: Template;
+  }
+}
+
+export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+  const bin = isCi ? requirePostgres(["pg_cron"]) : findOrInstallPostgres(["pg_cron"]);
+  const { template, destroy } = await (bin ? buildServerTemplate(bin) : buildEmbeddedTemplate());
+  project.provide("template", template);
+
+  return async () => {
+    await destroy();
+    if (bin) return;
+    console.warn(
+      "No Postgres with pg_cron was found, so this run used PGlite. It has one connection and no pg_cron: " +
+        `tests that need more were left out, and concurrent calls took turns.\n${howToInstall(["pg_cron"])}`,
+    );
+  };
+}

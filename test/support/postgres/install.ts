@@ -1,0 +1,32 @@
+import { locate, readPlatform, readSchemaFiles, type SqlFile } from "../../../scripts/sql/sources.ts";
+import { splitStatements } from "../../../scripts/sql/tokens.ts";
+import { type Engine, isSqlError, type Query } from "./engine.ts";
+
+/** Installs as on a hosted project: the platform by the superuser, then the ledger by `postgres`. */
+export async function install(engine: Engine, files: SqlFile[] = readSchemaFiles()): Promise<void> {
+  await engine.borrow("superuser", (query) => applyFile(query, readPlatform()));
+  await applyAsOwner(engine, files);
+}
+
+/** One transaction, like a migration. */
+export async function applyAsOwner(engine: Engine, files: SqlFile[]): Promise<void> {
+  await engine.borrow("postgres", async (query) => {
+    await query("begin");
+    for (const file of files) await applyFile(query, file);
+    await query("commit");
+  });
+}
+
+/** Goes statement by statement, so that even an error without a position has a line. */
+async function applyFile(query: Query, file: SqlFile): Promise<void> {
+  for (const statement of splitStatements(file.sql)) {
+    try {
+      await query(statement.sql);
+    } catch (error) {
+      if (!isSqlError(error)) throw error;
+      await query("rollback");
+      const place = locate(file, statement.offset + Number(error.position ?? 1) - 1);
+      throw new Error([`${place}: ${error.message}`, error.detail, error.hint, error.where].filter(Boolean).join("\n"));
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startCluster } from "./cluster.ts";
+import type { Engine } from "./engine.ts";
+import { install } from "./install.ts";
+import { serverEngine } from "./server-engine.ts";
+
+/** Where the ledger was installed for this run, for each test file to copy. */
+export type Template = { kind: "server"; bin: string; port: number } | { kind: "embedded"; imageFile: string };
+
+interface BuiltTemplate {
+  template: Template;
+  destroy(): Promise<void>;
+}
+
+const TEMPLATE_DATABASE = "ledger_template";
+
+export async function buildServerTemplate(bin: string): Promise<BuiltTemplate> {
+  const { port, destroy } = await startCluster({ bin });
+  await administer(port, `create database ${TEMPLATE_DATABASE}`);
+  const engine = serverEngine(port, TEMPLATE_DATABASE);
+  try {
+    await install(engine);
+  } finally {
+    await engine.close();
+  }
+  return { template: { kind: "server", bin, port }, destroy };
+}
+
+export async function buildEmbeddedTemplate(): Promise<BuiltTemplate> {
+  const engine = await openEmbedded();
+  try {
+    await install(engine);
+    const folder = await mkdtemp(join(tmpdir(), "onceledger-pglite-"));
+    const imageFile = join(folder, "template.tar");
+    await engine.saveImage(imageFile);
+    return { template: { kind: "embedded", imageFile }, destroy: () => rm(folder, { recursive: true }) };
+  } finally {
+    await engine.close();
+  }
+}
+
+/** A private copy, gone once closed. Its `cron` schema is the stand-in, so no job runs behind a test's back. */
+export async function cloneTemplate(template: Template): Promise<Engine> {
+  if (template.kind === "embedded") return openEmbedded(template.imageFile);
+
+  const name = `test_${randomUUID().replaceAll("-", "")}`;
+  await administer(template.port, `create database ${name} template ${TEMPLATE_DATABASE} owner postgres`);
+  return thenOnClose(serverEngine(template.port, name), () =>
+    administer(template.port, `drop database ${name} with (force)`),
+  );
+}
+
+/** pg_cron serves one database of a server, so a database whose jobs really run takes a server of its own. */
+export async function installWithCron(bin: string): Promise<Engine> {
+  const cluster = await startCluster({ bin });
+  const engine = thenOnClose(serverEngine(cluster.port), cluster.destroy);
+  await install(engine);
+  return engine;
+}
+
+// Loaded on demand: a run on a real server need not pay for PGlite in every test file.
+async function openEmbedded(imageFile?: string) {
+  const { embeddedEngine } = await import("./embedded-engine.ts");
+  return embeddedEngine(imageFile);
+}
+
+async function administer(port: number, sql: string): Promise<void> {
+  const engine = serverEngine(port);
+  await engine.borrow("superuser", (query) => query(sql)).finally(engine.close);
+}
+
+function thenOnClose(engine: Engine, cleanUp: () => Promise<void>): Engine {
+  return { ...engine, close: () => engine.close().finally(cleanUp) };
+}

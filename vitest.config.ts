@@ -1,0 +1,18 @@
+import { availableParallelism } from "node:os";
+import { defineConfig } from "vitest/config";
+import { SkippedReporter } from "./test/support/skipped-reporter.ts";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // The gateways' published samples are not ours to ship, so that suite runs only when told where they are.
+    exclude: process.env.SAMPLES_DIR ? [] : ["test/samples/**"],
+    globalSetup: "test/support/global-setup.ts",
+    reporters: ["default", new SkippedReporter()],
+    env: { DO_NOT_TRACK: "1", SUPABASE_TELEMETRY_DISABLED: "1" },
+    // Each file may hold some 75 of the server's 400 connections.
+    maxWorkers: Math.min(4, availableParallelism()),
+    testTimeout: 30_000,
+    hookTimeout: 120_000,
+  },
+});
