@@ -1,0 +1,40 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { PGlite, types } from "@electric-sql/pglite";
+import { btree_gist } from "@electric-sql/pglite/contrib/btree_gist";
+import { createPgliteConnection } from "@supabase/lite/pglite";
+import pLimit from "p-limit";
+import type { Database } from "./database.ts";
+
+const NUMBERS_AS_TEXT = { [types.INT8]: String, [types.NUMERIC]: String };
+
+export async function openEmbeddedDatabase(folder: string): Promise<Database> {
+  if (!existsSync(folder)) await createCluster(folder);
+
+  const connection = await createPgliteConnection({
+    url: folder,
+    // Lite adds pgcrypto. Postgres, not the driver, decides what a boolean's text means.
+    pgliteOptions: { extensions: { btree_gist }, serializers: { [types.BOOL]: String } },
+  });
+  const pglite = connection.driver;
+  await pglite.exec("set time zone 'UTC'");
+
+  // PGlite is one session and Lite does not queue for it: two requests at once would share a transaction and a role.
+  const inTurn = pLimit(1);
+  return {
+    connection,
+    inTurn,
+    query: <Row>(sql: string, params?: unknown[]) =>
+      inTurn(async () => (await pglite.query<Row>(sql, params, { parsers: NUMBERS_AS_TEXT })).rows),
+    exec: (script) => inTurn(async () => void (await pglite.exec(script))),
+    close: () => inTurn(() => connection.close()),
+  };
+}
+
+/** Built aside and renamed, because PGlite can neither open nor finish a cluster that was interrupted half made. */
+async function createCluster(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  const pglite = await PGlite.create(draft);
+  await pglite.close();
+  renameSync(draft, folder);
+}

@@ -1,0 +1,54 @@
+import { createPostgresConnection } from "@supabase/lite/postgres";
+import pg from "pg";
+import type { Database } from "./database.ts";
+import { messageOf, StartError } from "./start-error.ts";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const API_TIMEOUT_MS = 8_000;
+
+export async function openServerDatabase(url: string): Promise<Database> {
+  if (!/^postgres(ql)?:\/\//.test(url)) throw new StartError("DATABASE_URL must begin with postgres://.");
+
+  const owner = new pg.Pool({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+  owner.on("error", (error) => console.error(`Lost a connection to DATABASE_URL: ${messageOf(error)}`));
+  try {
+    await requirePlainPostgres(owner);
+    const connection = connectLite(url);
+    return {
+      connection,
+      inTurn: (work) => work(),
+      query: async (sql, params) => (await owner.query(sql, params)).rows,
+      exec: async (script) => void (await owner.query(script)),
+      close: async () => void (await Promise.all([connection.close(), owner.end()])),
+    };
+  } catch (error) {
+    await owner.end();
+    throw new StartError(`Cannot use DATABASE_URL: ${messageOf(error)}.`);
+  }
+}
+
+async function requirePlainPostgres(owner: pg.Pool): Promise<void> {
+  const { rows } = await owner.query<{ is_supabase: boolean; is_superuser: boolean }>(
+    `select to_regrole('supabase_auth_admin') is not null as is_supabase,
+       current_setting('is_superuser')::boolean as is_superuser`,
+  );
+  if (rows[0]?.is_supabase) throw new Error("it is a Supabase project, which has its own API, Auth and Vault");
+  if (!rows[0]?.is_superuser) throw new Error("it must name a superuser, to set up Supabase's roles and schemas");
+}
+
+function connectLite(url: string) {
+  const asJson = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+  return createPostgresConnection({
+    url,
+    postgresOptions: {
+      onnotice: () => {},
+      connection: { statement_timeout: API_TIMEOUT_MS },
+      // Left alone, the driver encodes JSON text a second time, and sends any boolean but `true` as false, even "true".
+      types: {
+        json: { to: 114, from: [114], serialize: asJson, parse: JSON.parse },
+        jsonb: { to: 3802, from: [3802], serialize: asJson, parse: JSON.parse },
+        boolean: { to: 16, from: [16], serialize: String, parse: (text: string) => text === "t" },
+      },
+    },
+  });
+}

@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { createApi } from "./api.ts";
+import { openDataFolder } from "./data-folder.ts";
+import type { Database } from "./database.ts";
+import { openEmbeddedDatabase } from "./embedded-database.ts";
+import { startFunctions } from "./functions.ts";
+import { listen } from "./gateway.ts";
+import { install } from "./install.ts";
+import { requirePgCron, runJobs, startTimer } from "./jobs.ts";
+import { openServerDatabase } from "./server-database.ts";
+
+export interface StackOptions {
+  dataDir: string;
+  /** 0 takes any free port. */
+  port: number;
+  /** A Postgres to use instead of the embedded one. */
+  databaseUrl?: string | undefined;
+  /** Starts no timer and asks for no pg_cron: the caller runs the jobs, with `runJobs`. */
+  manualJobs?: boolean;
+  /** Takes each line that the Edge Functions log. */
+  log?: (line: string) => void;
+  migrationsDir?: string;
+  functionsDir?: string;
+}
+
+export interface Stack {
+  url: string;
+  publishableKey: string;
+  secretKey: string;
+  /** Whether this data folder is serving for the first time. */
+  firstStart: boolean;
+  /** Runs SQL as the database's owner. */
+  query: Database["query"];
+  runJobs(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startStack({
+  dataDir,
+  port,
+  databaseUrl,
+  manualJobs = false,
+  log = console.error,
+  migrationsDir = join(import.meta.dirname, "../migrations"),
+  functionsDir = join(import.meta.dirname, "../../functions"),
+}: StackOptions): Promise<Stack> {
+  const closers: (() => void | Promise<void>)[] = [];
+  const closeAll = async () => {
+    for (const close of closers.reverse()) await close();
+  };
+
+  try {
+    const folder = await openDataFolder(dataDir);
+    closers.push(folder.close);
+    const { keys } = folder;
+
+    const gateway = await listen(port);
+    closers.push(gateway.close);
+    const { url } = gateway;
+
+    const database = await (databaseUrl
+      ? openServerDatabase(databaseUrl)
+      : openEmbeddedDatabase(join(folder.path, "postgres")));
+    closers.push(database.close);
+    if (databaseUrl && !manualJobs) await requirePgCron(database);
+    await install(database, migrationsDir);
+
+    const functions = await startFunctions({ functionsDir, cacheDir: join(folder.path, "deno"), url, keys, log });
+    closers.push(functions.stop);
+    if (!databaseUrl && !manualJobs) closers.push(await startTimer(database));
+
+    gateway.open({ api: createApi(database, keys), functions: functions.handle });
+    // Once it is open the gateway closes first, so that requests in flight finish before their services go.
+    closers.push(...closers.splice(closers.indexOf(gateway.close), 1));
+    folder.announce(url);
+
+    let stopped: Promise<void> | undefined;
+    return {
+      url,
+      publishableKey: keys.publishableKey,
+      secretKey: keys.secretKey,
+      firstStart: !folder.hasServed,
+      query: database.query,
+      runJobs: () => runJobs(database),
+      stop: () => (stopped ??= closeAll()),
+    };
+  } catch (error) {
+    await closeAll();
+    throw error;
+  }
+}

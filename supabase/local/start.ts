@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { type Stack, startStack } from "./stack.ts";
+import { messageOf, StartError } from "./start-error.ts";
+
+const DEFAULT_PORT = "54321";
+
+if (process.env.npm_lifecycle_event === "start") stopWhenOrphaned();
+
+const dataDir = process.env.DATA_DIR || ".data";
+const databaseUrl = process.env.DATABASE_URL || undefined;
+
+let stack: Stack;
+try {
+  stack = await startStack({ dataDir, databaseUrl, port: parsePort(process.env.PORT || DEFAULT_PORT) });
+} catch (error) {
+  console.error(error instanceof StartError ? error.message : `Could not start: ${messageOf(error)}`);
+  process.exit(1);
+}
+
+// Before this point a signal simply ends the process, which every step of starting survives.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => stack.stop().then(() => process.exit(0)));
+}
+
+const { url, publishableKey, secretKey } = stack;
+console.log(`onceledger is serving at ${url}, on ${databaseUrl ? "DATABASE_URL" : "the embedded database"}.`);
+console.log(`Its keys are in ${join(dataDir, "env")}. Ctrl-C stops it.`);
+
+if (stack.firstStart) {
+  try {
+    const { tour } = await import("./tour.ts");
+    await tour({ url, publishableKey, secretKey });
+  } catch (error) {
+    console.error(`The tour stopped early: ${messageOf(error)}`);
+  }
+}
+
+/** npm passes on SIGINT and SIGTERM, but cannot pass on being killed. */
+function stopWhenOrphaned(): void {
+  const npm = process.ppid;
+  setInterval(() => {
+    if (process.ppid !== npm) process.kill(process.pid, "SIGTERM");
+  }, 250).unref();
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new StartError(`PORT is "${text}". It must be a number up to 65535, or 0 for any free port.`);
+}
