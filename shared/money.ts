@@ -1,0 +1,3 @@
+export { type Denomination, MoneyError } from "./money/denomination.ts";
+export { formatMoney, toDecimal } from "./money/format.ts";
+export { type ParseMoneyOptions, parseMoney } from "./money/parse.ts";

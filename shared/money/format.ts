@@ -1,0 +1,28 @@
+import { checkExponent, type Denomination, localeOf, MoneyError } from "./denomination.ts";
+
+/** Minor units as people read them: 12500050n is "₹1,25,000.50". */
+export function formatMoney(amount: bigint, denomination: Denomination): string {
+  const { currency, exponent } = denomination;
+  const decimal = toDecimal(amount, exponent);
+  const format = new Intl.NumberFormat(localeOf(denomination), {
+    style: "currency",
+    currency,
+    minimumFractionDigits: exponent,
+    maximumFractionDigits: exponent,
+  });
+  // Intl reads a decimal string exactly, where a number would lose digits past 2^53.
+  return format.format(decimal as `${number}`);
+}
+
+/** Minor units as programs read them: 12500050n is "125000.50". */
+export function toDecimal(amount: bigint, exponent: number): string {
+  checkExponent(exponent);
+  if (typeof amount !== "bigint") {
+    throw new MoneyError(
+      `The amount ${amount} is of type ${typeof amount}. Pass minor units as a bigint, as in 1999n.`,
+    );
+  }
+  const sign = amount < 0n ? "-" : "";
+  const digits = (amount < 0n ? -amount : amount).toString().padStart(exponent + 1, "0");
+  return exponent === 0 ? `${sign}${digits}` : `${sign}${digits.slice(0, -exponent)}.${digits.slice(-exponent)}`;
+}

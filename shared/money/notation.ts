@@ -1,0 +1,81 @@
+import { type Denomination, localeOf } from "./denomination.ts";
+
+/** What Intl knows about how a denomination is written. */
+export interface Notation {
+  /** The currency's code and signs, longest first. */
+  signs: string[];
+  /** The separators that may be relied on when a number reads two ways. */
+  decimal?: string | undefined;
+  group?: string | undefined;
+}
+
+// An import parses thousands of cells, and asking Intl costs far more than parsing one.
+const notations = new Map<string, Notation>();
+
+export function notationOf(denomination: Denomination): Notation {
+  const key = `${denomination.currency} ${denomination.exponent} ${denomination.locale}`;
+  const notation = notations.get(key) ?? { signs: currencySigns(denomination), ...separators(denomination) };
+  notations.set(key, notation);
+  return notation;
+}
+
+/** Brings the digits, spaces, minus signs and separators of every script down to ASCII. */
+export function plainText(text: string): string {
+  return text
+    .replace(/\p{Cf}/gu, "")
+    .replace(/\p{Nd}/gu, digitValue)
+    .replace(/\p{Zs}/gu, " ")
+    .replaceAll("\u2212", "-")
+    .replaceAll("\u2019", "'")
+    .replaceAll("\u066b", ".")
+    .replaceAll("\u066c", ",");
+}
+
+// Unicode keeps each script's digits in a run from zero to nine.
+function digitValue(digit: string): string {
+  const codePoint = digit.codePointAt(0) ?? 0;
+  let zero = codePoint;
+  while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero -= 1;
+  return String((codePoint - zero) % 10);
+}
+
+function currencySigns(denomination: Denomination): string[] {
+  const { currency } = denomination;
+  const symbols = [localeOf(denomination), "en-US", "en-001"].flatMap((locale) => [
+    written("currency", locale, currency, "symbol"),
+    written("currency", locale, currency, "narrowSymbol"),
+  ]);
+  const isRupee = /rupee/i.test(written("currency", "en-US", currency, "name"));
+  const typed = [currency, ...(isRupee ? ["Rs", "Rs.", "\u20a8"] : [])];
+  const signs = [...symbols, ...typed.flatMap((sign) => [sign, sign.toUpperCase(), sign.toLowerCase()])];
+  return [...new Set(signs)].sort((a, b) => b.length - a.length);
+}
+
+function separators({ currency, exponent, locale }: Denomination): Pick<Notation, "decimal" | "group"> {
+  if (locale) return { decimal: written("decimal", locale, currency), group: written("group", locale, currency) };
+  // With no locale, one thing is safe: "18,000" is thousands where neither the currency nor its country could
+  // take that comma for a decimal mark.
+  return exponent < 3 && groupsByCommaAtHome(currency) ? { group: "," } : {};
+}
+
+// A currency's code begins with its country's, except the euro's and those in X, which have no one country.
+function groupsByCommaAtHome(currency: string): boolean {
+  if (/^(EU|X)/i.test(currency)) return false;
+  const home = new Intl.Locale("und", { region: currency.slice(0, 2) }).maximize().baseName;
+  return Intl.NumberFormat.supportedLocalesOf(home).length > 0 && written("decimal", home, currency) === ".";
+}
+
+function written(
+  part: "currency" | "decimal" | "group",
+  locale: string,
+  currency: string,
+  currencyDisplay: "symbol" | "narrowSymbol" | "name" = "symbol",
+): string {
+  const format = new Intl.NumberFormat(locale, {
+    style: "currency",
+    currency,
+    currencyDisplay,
+    minimumFractionDigits: 1,
+  });
+  return plainText(format.formatToParts(1_000_000).find(({ type }) => type === part)?.value ?? "");
+}
