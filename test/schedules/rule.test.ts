@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { useDatabase } from "../support/database.ts";
+import { realPostgres, useDatabase } from "../support/database.ts";
 import { acceptedCases, neverLandingCases, unsupportedCases } from "./fixtures/cases.ts";
 
 const db = useDatabase();
@@ -126,7 +126,7 @@ describe("the edges", () => {
   test("a prefix, a trailing semicolon and lower case are accepted", () =>
     expectToBegin("rrule:freq=monthly;byday=+2tu;", "2025-01-01", ["2025-01-14"]));
 
-  test("the session's date style and time zone change nothing", async () => {
+  test.runIf(realPostgres)("the session's date style and time zone change nothing", async () => {
     const session = await db.begin();
     await session.query("set local datestyle = 'SQL, DMY'");
     // Samoa had no 2011-12-30.
