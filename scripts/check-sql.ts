@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { requirePostgres } from "../test/support/postgres/binaries.ts";
 import { startCluster } from "../test/support/postgres/cluster.ts";
+import type { Engine } from "../test/support/postgres/engine.ts";
 import { install } from "../test/support/postgres/install.ts";
 import { serverEngine } from "../test/support/postgres/server-engine.ts";
 import { findMissingWhere } from "./sql/missing-where.ts";
@@ -26,6 +27,14 @@ function supabaseProblems(...args: string[]): string[] {
   return status === 0 ? [] : [`${stdout}${stderr}`.trim()];
 }
 
+/** The hosted advisors warn about these too (lints 0028 and 0029), but the CLI's copy of them does not. */
+async function exposedDefiners(engine: Engine): Promise<string[]> {
+  const definers = await engine.borrow("postgres", (query) =>
+    query<{ proname: string }>("select proname from pg_proc where pronamespace = 'ledger'::regnamespace and prosecdef"),
+  );
+  return definers.map(({ proname }) => `ledger.${proname} is an exposed security definer.`);
+}
+
 const files = readSchemaFiles();
 report("every UPDATE and DELETE has a WHERE", files.flatMap(findMissingWhere));
 
@@ -42,7 +51,8 @@ try {
 
   const target = [`--remote=${engine.url()}`, "--fail-on=warning"];
   report("supabase db lint", supabaseProblems("db", "lint", "--schema=ledger,ledger_private", ...target));
-  report("security advisors", supabaseProblems("issues", "--type=security", "--severity=warning", ...target));
+  const advisors = ["issues", "--type=security", "--severity=warning", "--output-format=json"];
+  report("security advisors", [...supabaseProblems(...advisors, ...target), ...(await exposedDefiners(engine))]);
 } finally {
   await engine.close();
   await cluster.destroy();
