@@ -33,6 +33,7 @@ end;
 $$;
 
 grant anon, authenticated, service_role to authenticator, postgres;
+grant usage, create on schema public to postgres;
 
 -- Extensions
 
