@@ -27,7 +27,8 @@ async function expectToBegin(rrule: string, start: string, dates: string[]): Pro
 }
 
 async function refusal(rrule: string, start = "2025-01-01") {
-  const error = await expand(rrule, start).then(
+  const sql = "select ledger_private.require_landing(ledger_private.parse_rule($1, $2, 'rrule'), $1, 'rrule')";
+  const error = await db.query(sql, [rrule, start]).then(
     () => expect.unreachable(`${rrule} was accepted`),
     (thrown: { code: string; detail: string; message: string }) => thrown,
   );

@@ -66,7 +66,6 @@ declare
   occurrences constant integer := ledger_private.rule_number(parts, 'COUNT', field);
   longest_period constant integer :=
     case frequency when 'DAILY' then 1 when 'WEEKLY' then 7 when 'MONTHLY' then 31 else 366 end;
-  last_found date;
   rule ledger_private.rule;
 begin
   perform ledger_private.check_rule_combinations(parts, field);
@@ -88,18 +87,23 @@ begin
   rule := ledger_private.with_default_day(rule);
   rule.anchor := ledger_private.rule_anchor(rule, ledger_private.rule_week_start(parts, field));
 
-  select max(day) into last_found
-  from ledger_private.expand_rule(rule, start, rule.until, coalesce(occurrences, 1)) day;
-  if last_found is null then
-    perform ledger_private.fail('rule_never_lands', field, format(
-      '%s is %s, which lands on no day from %s through %s. %s',
-      field, ledger_private.shown(to_jsonb(rrule)),
-      to_char(start::timestamp, 'YYYY-MM-DD'), to_char(rule.until::timestamp, 'YYYY-MM-DD'),
-      case when parts ? 'UNTIL' then 'Move UNTIL later, or name' else 'Name' end || ' days that the calendar has.'));
-  end if;
   if occurrences is not null then
-    rule.until := last_found;
+    select coalesce(max(day), rule.until) into rule.until
+    from ledger_private.expand_rule(rule, start, rule.until, occurrences) day;
   end if;
   return rule;
+end;
+$$;
+
+-- A preview of such a rule is simply empty, but a schedule with one is a mistake.
+create function ledger_private.require_landing(rule ledger_private.rule, rrule text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if not exists (select from ledger_private.expand_rule(rule, rule.start, rule.until, 1)) then
+    perform ledger_private.fail('rule_never_lands', field, format(
+      '%s is %s, which lands on no day from %s through %s. %s',
+      field, ledger_private.shown(to_jsonb(rrule)), ledger_private.iso(rule.start), ledger_private.iso(rule.until),
+      case when rrule ilike '%UNTIL%' then 'Move UNTIL later, or name' else 'Name' end || ' days that the calendar has.'));
+  end if;
 end;
 $$;

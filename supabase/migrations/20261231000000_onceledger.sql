@@ -1,0 +1,3326 @@
+-- Generated from supabase/schemas/ by `npm run migration`. Do not edit.
+
+-- supabase/schemas/01_base/01_schemas.sql
+
+create schema ledger;
+comment on schema ledger is 'The onceledger API. Expose this schema.';
+
+create schema ledger_private;
+comment on schema ledger_private is 'The tables and logic of onceledger. Never expose this schema.';
+
+-- One sequence for every row, so that an id of one kind never finds a row of another.
+create sequence ledger_private.ids;
+
+-- supabase/schemas/01_base/02_errors.sql
+
+-- The catalogue of refusals. PostgREST answers SQLSTATE PTnnn with HTTP status nnn.
+create function ledger_private.error_statuses() returns jsonb
+language sql immutable set search_path = ''
+return '{
+  "invalid": 400, "missing": 400, "unknown_field": 400, "invalid_rule": 400, "unsupported_rule": 400,
+  "forbidden": 403,
+  "not_found": 404,
+  "key_conflict": 409, "already_voided": 409, "already_posted": 409, "already_skipped": 409,
+  "already_connected": 409,
+  "over_limit": 413,
+  "unbalanced": 422, "period_closed": 422, "future_close": 422, "account_archived": 422, "account_managed": 422,
+  "account_type": 422, "not_voidable": 422, "last_owner": 422, "isolation_level": 422, "append_only": 422,
+  "rule_never_lands": 422, "backfill_undecided": 422, "behind_watermark": 422, "not_an_occurrence": 422,
+  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422
+}'::jsonb;
+
+-- Stable, not immutable: the planner would run an immutable call while planning a branch that is never taken.
+create function ledger_private.fail(code text, field text, message text, extra jsonb default '{}') returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  raise exception using
+    errcode = 'PT' || (ledger_private.error_statuses() ->> code),
+    message = message,
+    detail = jsonb_build_object('code', code, 'field', field) || extra;
+end;
+$$;
+
+-- A value as a message quotes it.
+create function ledger_private.shown(value jsonb) returns text
+language sql immutable set search_path = ''
+return case
+  when value is null then 'absent'
+  when length(value::text) > 80 then left(value::text, 77) || '...'
+  else value::text
+end;
+
+-- supabase/schemas/01_base/03_clock.sql
+
+-- The only reader of the clock. Tests replace this function; a setting would let any role move time.
+create function ledger_private.now() returns timestamptz
+language plpgsql stable set search_path = '' as $$
+begin
+  return transaction_timestamp();
+end;
+$$;
+
+-- A date as keys and messages spell it, whatever the session's DateStyle.
+create function ledger_private.iso(day date) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_char(day::timestamp, 'YYYY-MM-DD');
+end;
+$$;
+
+-- supabase/schemas/01_base/04_currencies.sql
+
+-- Decimal places by ISO 4217; null for a code that is not a current currency.
+create function ledger_private.currency_exponent(currency text) returns integer
+language sql immutable set search_path = ''
+return case
+  when currency !~ '^[A-Z]{3}$' then null
+  when strpos('BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF', currency) > 0 then 0
+  when strpos('BHD IQD JOD KWD LYD OMR TND', currency) > 0 then 3
+  when strpos('CLF UYW', currency) > 0 then 4
+  when strpos('
+    AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CNY COP
+    CRC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HTG HUF IDR ILS INR IRR
+    JMD KES KGS KHR KPW KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN
+    NIO NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP
+    SZL THB TJS TMT TOP TRY TTD TWD TZS UAH USD UYU UZS VED VES WST XCD XCG YER ZAR ZMW ZWG', currency) > 0 then 2
+end;
+
+-- supabase/schemas/01_base/05_parse_scalar.sql
+
+-- Input is matched against patterns before any cast: a cast would take 'tomorrow', '01/02/2026', 'of' and 1.5.
+
+create function ledger_private.refuse_value(value jsonb, path text, expected text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.fail('invalid', path,
+    format('%s is %s, but must be %s.', path, ledger_private.shown(value), expected));
+end;
+$$;
+
+create function ledger_private.check_size(path text, size bigint, most bigint, unit text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if size > most then
+    perform ledger_private.fail('over_limit', path, format('%s has %s %s; the limit is %s.', path, size, unit, most));
+  end if;
+end;
+$$;
+
+create function ledger_private.is_date(value text) returns boolean
+language plpgsql immutable set search_path = '' as $$
+begin
+  if value !~ '^(19|20|21)[0-9]{2}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$' then
+    return false;
+  end if;
+  return right(value, 2)::integer <= extract(day from
+    make_date(left(value, 4)::integer, substr(value, 6, 2)::integer, 1) + interval '1 month - 1 day');
+end;
+$$;
+
+create function ledger_private.is_time_zone(value text) returns boolean
+language plpgsql stable set search_path = '' as $$
+begin
+  -- Area/City only: Postgres reads 'IST' as Israel and inverts the sign of 'UTC+5:45'.
+  return value ~ '^(UTC|[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+){1,2})$'
+    and (timestamptz 'epoch' at time zone value) is not null;
+exception when invalid_parameter_value then
+  return false;
+end;
+$$;
+
+-- Minor units, as text. `amount` is above zero, `amount_or_zero` is not below it, `signed_amount` is any.
+create function ledger_private.parse_amount(value jsonb, kind text, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  digits text := value #>> '{}';
+begin
+  if digits !~ '^(0|-?[1-9][0-9]*)$' then
+    perform ledger_private.refuse_value(value, path, 'a whole number of minor units, such as "1500050" for 15,000.50');
+  elsif kind = 'amount' and left(digits, 1) in ('0', '-') then
+    perform ledger_private.refuse_value(value, path, 'above zero');
+  elsif kind = 'amount_or_zero' and left(digits, 1) = '-' then
+    perform ledger_private.refuse_value(value, path, 'zero or more');
+  elsif length(digits) > 15 then
+    if length(digits) > 20 or abs(left(digits, 20)::numeric) > 9223372036854775807 then
+      perform ledger_private.fail('over_limit', path,
+        format('%s is %s; the largest amount is 9223372036854775807.', path, ledger_private.shown(value)));
+    elsif jsonb_typeof(value) = 'number' and abs(digits::numeric) > 9007199254740991 then
+      perform ledger_private.refuse_value(value, path, 'a string: JavaScript rounds a number this large');
+    end if;
+  end if;
+  return to_jsonb(digits);
+end;
+$$;
+
+-- What a string of this kind should have been, or null if it is right.
+create function ledger_private.unmet_by_text(value text, kind text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return case
+    when kind = 'code' then case when value !~ '^[^[:space:][:cntrl:]]+$' then 'a code without spaces' end
+    when kind in ('key', 'name') then case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end
+    when kind = 'date' then case when not ledger_private.is_date(value)
+      then 'a real date from 1900 to 2199, written YYYY-MM-DD' end
+    when kind = 'memo' then null
+    when kind in ('reason', 'rrule', 'body') then case when value !~ '\S' then 'text that is not blank' end
+    when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
+    when kind = 'uuid' then case when value !~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' then 'a UUID' end
+    when kind = 'dated_cursor' then case
+      when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
+      then 'the "next" of the page before' end
+    when kind = 'month_day' then case when not ledger_private.is_date('2001-' || value)
+      then 'a day of every year, written MM-DD' end
+    when kind = 'currency' then case when ledger_private.currency_exponent(value) is null
+      then 'an ISO 4217 code in capitals, such as "INR"' end
+    when kind = 'time_zone' then case when not ledger_private.is_time_zone(value)
+      then 'an IANA time zone, such as "Asia/Kolkata", not an offset or an abbreviation' end
+    when kind = 'locale' then case when value !~ '^[a-z]{2,3}(-[A-Z][a-z]{3})?(-[A-Z]{2})?$'
+      then 'a language tag, such as "en-IN"' end
+    when value <> all (string_to_array(kind, '|')) then 'one of ' || replace(kind, '|', ', ')
+  end;
+end;
+$$;
+
+-- A kind is one named here or in unmet_by_text, a choice such as 'live|test', or a range such as '1..1000'.
+create function ledger_private.parse_scalar(value jsonb, kind text, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  json_type text := jsonb_typeof(value);
+  content text := value #>> '{}';
+  expected text;
+begin
+  if kind in ('amount', 'amount_or_zero', 'signed_amount') then
+    return ledger_private.parse_amount(value, kind, path);
+  elsif kind = 'boolean' then
+    expected := case when json_type <> 'boolean' then 'true or false, without quotes' end;
+  elsif kind = 'metadata' then
+    perform ledger_private.check_size(path, octet_length(content), 8192, 'bytes');
+    expected := case when json_type <> 'object' then 'an object' end;
+  elsif kind = 'secret' then
+    if json_type <> 'string' or content !~ '^\S(.*\S)?$' or length(content) > 500 then
+      perform ledger_private.fail('invalid', path, path || ' must be 1 to 500 characters with no space at either end.');
+    end if;
+  elsif kind like '%..%' then
+    if json_type <> 'number' or content !~ '^[0-9]{1,9}$'
+      or value not between split_part(kind, '..', 1)::jsonb and split_part(kind, '..', 2)::jsonb then
+      expected := 'a whole number from ' || replace(kind, '..', ' to ');
+    end if;
+  elsif json_type <> 'string' then
+    expected := 'a string';
+  else
+    if length(content) > 64 then
+      perform ledger_private.check_size(path, length(content), case kind
+        when 'code' then 64 when 'rrule' then 500 when 'memo' then 1000 when 'reason' then 1000
+        when 'body' then 1398104 else 200 end, 'characters');
+    end if;
+    expected := ledger_private.unmet_by_text(content, kind);
+  end if;
+
+  if expected is not null then
+    perform ledger_private.refuse_value(value, path, expected);
+  end if;
+  return value;
+end;
+$$;
+
+-- supabase/schemas/01_base/06_parse.sql
+
+create function ledger_private.field_path(path text, name text) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case when path <> '' then path || '.' || name else name end;
+end;
+$$;
+
+-- The one parser. A shape mirrors its input:
+--   "date"                            a scalar of that kind (see parse_scalar)
+--   {"key": "key", "memo?": "memo"}   an object with those fields and no others; ? marks the optional ones
+--   [shape, 2, 1000]                  an array of 2 to 1,000 such items
+-- Returns the input in one spelling (amounts as strings, null fields dropped), so that equal content compares equal.
+create function ledger_private.parse(value jsonb, shape jsonb, path text default '') returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  if jsonb_typeof(shape) = 'string' then
+    return ledger_private.parse_scalar(value, shape #>> '{}', path);
+  elsif jsonb_typeof(value) is distinct from jsonb_typeof(shape) then
+    -- Only the type is shown: the value may hold a secret.
+    perform ledger_private.fail('invalid', nullif(path, ''), format('%s must be a JSON %s, not %s.',
+      coalesce(nullif(path, ''), 'The input'), jsonb_typeof(shape), coalesce(jsonb_typeof(value), 'null')));
+  end if;
+  return case jsonb_typeof(shape)
+    when 'array' then ledger_private.parse_array(value, shape, path)
+    else ledger_private.parse_object(value, shape, path)
+  end;
+end;
+$$;
+
+create function ledger_private.parse_array(value jsonb, shape jsonb, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  size integer := jsonb_array_length(value);
+  items jsonb[] := array[]::jsonb[];
+  item_path text;
+begin
+  if size not between (shape -> 1)::integer and (shape -> 2)::integer then
+    perform ledger_private.check_size(path, size, (shape -> 2)::integer, 'items');
+    perform ledger_private.fail('invalid', path,
+      format('%s needs at least %s, but has %s.', path, shape -> 1, size));
+  end if;
+  for i in 0 .. size - 1 loop
+    item_path := format('%s[%s]', path, i);
+    if value -> i = 'null' then
+      perform ledger_private.fail('missing', item_path, item_path || ' is null.');
+    end if;
+    items[i + 1] := ledger_private.parse(value -> i, shape -> 0, item_path);
+  end loop;
+  return to_jsonb(items);
+end;
+$$;
+
+create function ledger_private.parse_object(value jsonb, shape jsonb, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  labels text[] := array(select jsonb_object_keys(shape));
+  names text[] := string_to_array(replace(array_to_string(labels, ' '), '?', ''), ' ');
+  parsed jsonb := '{}'::jsonb;
+  field text;
+begin
+  if value - names <> '{}' then
+    field := ledger_private.field_path(path, (select left(min(name), 80) from jsonb_object_keys(value - names) name));
+    perform ledger_private.fail('unknown_field', field,
+      format('%s is not a known field. The fields are: %s.', field, array_to_string(names, ', ')));
+  end if;
+  for i in 1 .. cardinality(names) loop
+    if value -> names[i] <> 'null' then
+      parsed := parsed || jsonb_build_object(names[i],
+        ledger_private.parse(value -> names[i], shape -> labels[i], ledger_private.field_path(path, names[i])));
+    elsif names[i] = labels[i] then
+      field := ledger_private.field_path(path, names[i]);
+      perform ledger_private.fail('missing', field, field || ' is required.');
+    end if;
+  end loop;
+  return parsed;
+end;
+$$;
+
+-- The same parser for a plain argument: parse_argument('as_of?', as_of, 'date').
+create function ledger_private.parse_argument(label text, value text, kind text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.parse(jsonb_build_object(rtrim(label, '?'), value), jsonb_build_object(label, kind))
+    ->> rtrim(label, '?');
+end;
+$$;
+
+-- Ids are opaque to callers, so a malformed one is simply an id that finds nothing.
+create function ledger_private.as_id(value text) returns bigint
+language plpgsql stable set search_path = '' as $$
+begin
+  return case when ledger_private.unmet_by_text(value, 'id') is null then value::bigint end;
+end;
+$$;
+
+create function ledger_private.as_uuid(value text) returns uuid
+language plpgsql stable set search_path = '' as $$
+begin
+  return case when ledger_private.unmet_by_text(value, 'uuid') is null then value::uuid end;
+end;
+$$;
+
+create function ledger_private.refuse_unknown(field text, value text, noun text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.fail('not_found', field,
+    format('%s is %s, but this book has no such %s.', field, ledger_private.shown(to_jsonb(value)), noun));
+end;
+$$;
+
+-- supabase/schemas/01_base/07_pages.sql
+
+-- A list's filter: its own fields, plus the page size and a cursor of the given kind.
+create function ledger_private.parse_filter(filter jsonb, shape jsonb, cursor_kind text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return '{"limit": 100}' || ledger_private.parse(coalesce(nullif(filter, 'null'), '{}'),
+    shape || jsonb_build_object('limit?', '1..1000', 'cursor?', cursor_kind));
+end;
+$$;
+
+-- Lists fetch one item more than the page holds, which tells whether there is a next page.
+create function ledger_private.fetch_size(filter jsonb) returns integer
+language sql immutable set search_path = ''
+return (filter -> 'limit')::integer + 1;
+
+create function ledger_private.page(items jsonb[], filter jsonb, variadic cursor_fields text[]) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  size integer := (filter -> 'limit')::integer;
+begin
+  return jsonb_build_object(
+    'items', to_jsonb(items[:size]),
+    'next', (select string_agg(items[size] ->> field, '/') from unnest(cursor_fields) field
+             where cardinality(items) > size));
+end;
+$$;
+
+-- Where a newest-first list resumes: it shows the ids below this one.
+create function ledger_private.id_cursor(filter jsonb) returns bigint
+language sql immutable set search_path = ''
+return coalesce(split_part(filter ->> 'cursor', '/', -1)::bigint, 9223372036854775807);
+
+-- A table's row as the API shows it: without its book, and with ids and amounts as text, which JavaScript cannot round.
+create function ledger_private.row_json(source anyelement, variadic text_fields text[] default '{id}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  result jsonb := to_jsonb(source) - 'book_id';
+  field text;
+begin
+  foreach field in array text_fields loop
+    result := result || jsonb_build_object(field, result ->> field);
+  end loop;
+  return result;
+end;
+$$;
+
+-- supabase/schemas/01_base/08_publish.sql
+
+-- A dry run's rows never existed, so neither did their ids. The caller's own metadata is left as it came.
+create function ledger_private.without_ids(value jsonb) returns jsonb
+language plpgsql immutable set search_path = '' as $$
+begin
+  if not value @? 'strict $.** ? (exists (@.id) || exists (@.entry_id))' then
+    return value;
+  elsif jsonb_typeof(value) = 'array' then
+    return (select jsonb_agg(ledger_private.without_ids(item)) from jsonb_array_elements(value) item);
+  end if;
+  return (
+    select jsonb_object_agg(f.key, case f.key when 'metadata' then f.value else ledger_private.without_ids(f.value) end)
+    from jsonb_each(value - '{id,entry_id,source_id}'::text[]) f);
+end;
+$$;
+
+-- Makes a private function part of the API, as a `security invoker` function of the same name and arguments in
+-- schema ledger. A write also gains `dry_run`. The private function never learns of it, so a dry run cannot drift
+-- from the real path.
+create procedure ledger_private.publish(name text, description text)
+language plpgsql set search_path = '' as $$
+declare
+  target pg_catalog.pg_proc := (select p from pg_catalog.pg_proc p where p.oid = ('ledger_private.' || name)::regproc);
+  arguments text := pg_catalog.pg_get_function_arguments(target.oid);
+  invocation text := format('ledger_private.%I(%s)', name,
+    (select string_agg(quote_ident(argument), ', ') from unnest(target.proargnames) argument));
+begin
+  if target.provolatile <> 'v' then
+    execute format($read$
+      create or replace function ledger.%I(%s) returns jsonb
+      language plpgsql stable set search_path = '' as $body$
+      begin
+        return %s;
+      end;
+      $body$ $read$, name, arguments, invocation);
+  else
+    execute format($write$
+      create or replace function ledger.%1$I(%2$s, dry_run boolean default false) returns jsonb
+      language plpgsql set search_path = '' as $body$
+      declare
+        result jsonb;
+      begin
+        if dry_run is not true then
+          return %3$s;
+        end if;
+        begin
+          result := %3$s;
+          raise sqlstate 'DRYOK' using message = 'DRY_RUN_OK';
+        exception when sqlstate 'DRYOK' then
+          return ledger_private.without_ids(result) || '{"dry_run": true}';
+        end;
+      end;
+      $body$ $write$, name, arguments, invocation);
+  end if;
+  execute format('comment on function ledger.%I is %L', name, description);
+end;
+$$;
+
+-- supabase/schemas/01_base/09_append_only.sql
+
+create function ledger_private.refuse_change() returns trigger
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.fail('append_only', null,
+    format('%s is append-only: %s is not allowed. Reverse a mistake instead.', tg_table_name, tg_op));
+  return null;
+end;
+$$;
+
+create procedure ledger_private.make_append_only(target regclass)
+language plpgsql set search_path = '' as $$
+begin
+  execute format('create trigger append_only before update or delete or truncate on %s
+    for each statement execute function ledger_private.refuse_change()', target);
+  -- Always: replica mode would silence an ordinary trigger.
+  execute format('alter table %s enable always trigger append_only', target);
+end;
+$$;
+
+-- supabase/schemas/02_books/01_tables.sql
+
+-- What the operator has decided for the whole project: one row.
+create table ledger_private.settings (
+  only_row boolean primary key default true check (only_row),
+  users_create_books boolean not null default false
+);
+alter table ledger_private.settings enable row level security;
+
+create table ledger_private.books (
+  id uuid primary key default gen_random_uuid(),
+  -- A book's key is unique per first owner; the nil UUID stands for none.
+  key_owner uuid not null,
+  key text not null,
+  name text not null,
+  currency text not null,
+  -- Stored, so that a revision of ISO 4217 cannot change what recorded amounts mean.
+  exponent smallint not null,
+  locale text,
+  time_zone text not null,
+  fiscal_year_start text not null,
+  tax_year_start text not null,
+  weekend_days text[] not null,
+  holidays date[] not null default '{}',
+  closed_through date,
+  created_at timestamptz not null default ledger_private.now(),
+  unique (key_owner, key)
+);
+
+create table ledger_private.members (
+  book_id uuid not null references ledger_private.books,
+  user_id uuid not null references auth.users on delete cascade,
+  role text not null check (role in ('owner', 'accountant', 'payroll', 'auditor')),
+  primary key (book_id, user_id)
+);
+create index on ledger_private.members (user_id);
+
+create table ledger_private.accounts (
+  book_id uuid not null references ledger_private.books,
+  code text collate "C" not null,
+  type text not null check (type in ('asset', 'liability', 'equity', 'income', 'expense')),
+  name text not null,
+  -- Set when a module explains this account item by item, so that manual lines would break it.
+  managed_as text check (managed_as in ('receivable', 'payer_credit', 'clearing', 'unapplied')),
+  archived boolean not null default false,
+  primary key (book_id, code)
+);
+
+-- What each key was first used for. Entries keep theirs on their own row, which halves their size.
+create table ledger_private.keys (
+  book_id uuid not null references ledger_private.books,
+  scope text collate "C" not null,
+  key text collate "C" not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  content jsonb not null,
+  primary key (book_id, scope, key)
+);
+alter table ledger_private.keys enable row level security;
+
+create function ledger_private.today(book ledger_private.books) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return (ledger_private.now() at time zone book.time_zone)::date;
+end;
+$$;
+
+-- supabase/schemas/02_books/02_callers.sql
+
+-- The signed-in user, or null for the operator. Anyone else is refused.
+create function ledger_private.caller() returns uuid
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  -- current_user is always the owner here, and authenticator is a member of service_role: neither tells who calls.
+  caller_role text := coalesce(nullif(current_setting('role'), 'none'), session_user);
+begin
+  if caller_role = 'authenticated' then
+    if auth.uid() is not null then
+      return auth.uid();
+    end if;
+  elsif caller_role = 'service_role' or pg_has_role(caller_role, current_user, 'usage') then
+    return null;
+  end if;
+  perform ledger_private.fail('forbidden', null, 'Sign in, or use the secret key.');
+  return null;
+end;
+$$;
+
+create function ledger_private.require_operator() returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if ledger_private.caller() is not null then
+    perform ledger_private.fail('forbidden', null, 'Only the operator may do this. Use the secret key.');
+  end if;
+end;
+$$;
+
+create function ledger_private.roles_for(duty text) returns text[]
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case duty
+    when 'read' then array['owner', 'accountant', 'payroll', 'auditor']
+    when 'post' then array['owner', 'accountant']
+    when 'payroll' then array['owner', 'payroll']
+    when 'manage' then array['owner']
+    else array[]::text[]
+  end;
+end;
+$$;
+
+-- The first step of every call on a book. To a stranger, a book looks as if it did not exist.
+create function ledger_private.authorize(book_id text, duty text) returns ledger_private.books
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  caller uuid := ledger_private.caller();
+  wanted uuid := ledger_private.as_uuid(book_id);
+  book ledger_private.books;
+  held text;
+begin
+  select * into book from ledger_private.books b where b.id = wanted;
+  if caller is not null then
+    select m.role into held from ledger_private.members m where m.book_id = wanted and m.user_id = caller;
+  end if;
+
+  if book.id is null or (caller is not null and held is null) then
+    perform ledger_private.fail('not_found', 'book_id',
+      format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
+  elsif held <> all (ledger_private.roles_for(duty)) then
+    perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
+      held, array_to_string(ledger_private.roles_for(duty), ' or ')));
+  end if;
+  return book;
+end;
+$$;
+
+create function ledger_private.my_books(duty text) returns uuid[]
+language plpgsql stable security definer set search_path = '' as $$
+begin
+  return array(
+    select m.book_id from ledger_private.members m
+    where m.user_id = auth.uid() and m.role = any (ledger_private.roles_for(duty)));
+end;
+$$;
+
+-- Reads run as their caller, so row security stands behind authorize. Comparing with one array keeps a sum
+-- index-only; a membership test per row was 40 times slower.
+create procedure ledger_private.show_to_members(target regclass, duty text default 'read', book text default 'book_id')
+language plpgsql set search_path = '' as $$
+begin
+  execute format('alter table %s enable row level security', target);
+  execute format('create policy members_read on %s for select to authenticated
+    using (%I = any ((select ledger_private.my_books(%L))::uuid[]))', target, book, duty);
+end;
+$$;
+
+call ledger_private.show_to_members('ledger_private.books', book => 'id');
+call ledger_private.show_to_members('ledger_private.members');
+call ledger_private.show_to_members('ledger_private.accounts');
+
+-- supabase/schemas/02_books/03_locks.sql
+
+-- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
+-- account, the members) takes it alone, so no writer acts on rules that have since changed.
+
+create function ledger_private.lock_key(book_id uuid) returns bigint
+language plpgsql immutable set search_path = '' as $$
+begin
+  return uuid_hash_extended(book_id, 0);
+end;
+$$;
+
+create function ledger_private.require_read_committed() returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  -- At a stricter level, a writer that waited for a lock would still see the book as it was before.
+  if current_setting('transaction_isolation') <> 'read committed' then
+    perform ledger_private.fail('isolation_level', null,
+      format('This transaction is %s; the ledger writes only at read committed.',
+        current_setting('transaction_isolation')));
+  end if;
+end;
+$$;
+
+-- The first step of every write: checks the caller, locks, and returns the book as it is after any wait.
+create function ledger_private.lock_book(book_id text, duty text) returns ledger_private.books
+language plpgsql set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, duty);
+begin
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id));
+  return (select ledger_private.authorize(book_id, duty));
+end;
+$$;
+
+-- New writers queue behind this while it waits, hence the short timeout.
+create function ledger_private.lock_book_alone(book_id text, duty text) returns ledger_private.books
+language plpgsql set search_path = '' set lock_timeout = '2s' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, duty);
+begin
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book.id));
+  return (select ledger_private.authorize(book_id, duty));
+end;
+$$;
+
+-- supabase/schemas/02_books/04_keys.sql
+
+-- Returns if a key comes back with the content that it first had; else names the first field that differs.
+create function ledger_private.require_same(key text, given jsonb, stored jsonb, path text default '') returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  name text;
+begin
+  if given is not distinct from stored then
+    return;
+  elsif jsonb_typeof(given) = 'object' and jsonb_typeof(stored) = 'object' then
+    for name in select jsonb_object_keys(given || stored) loop
+      perform ledger_private.require_same(key, given -> name, stored -> name, ledger_private.field_path(path, name));
+    end loop;
+  elsif jsonb_typeof(given) = 'array' and jsonb_typeof(stored) = 'array' then
+    for i in 0 .. greatest(jsonb_array_length(given), jsonb_array_length(stored)) - 1 loop
+      perform ledger_private.require_same(key, given -> i, stored -> i, format('%s[%s]', path, i));
+    end loop;
+  end if;
+  perform ledger_private.fail('key_conflict', path, format(
+    '%s is %s, but key %s was first used with %s. To retry, resend the original values; anything new needs a new key.',
+    path, ledger_private.shown(given), to_jsonb(key), ledger_private.shown(stored)));
+end;
+$$;
+
+-- Takes a key for ever and gives the id of the row to write, or finds the key taken by the same content.
+-- A refusal later in the transaction gives the key back.
+create function ledger_private.claim_key(
+  book ledger_private.books, scope text, key text, content jsonb, path text default '',
+  out id bigint, out replayed boolean
+) language plpgsql set search_path = '' as $$
+declare
+  first_content jsonb;
+begin
+  insert into ledger_private.keys as k (book_id, scope, key, content) values (book.id, scope, key, content)
+  on conflict on constraint keys_pkey do nothing returning k.id into id;
+  replayed := not found;
+
+  if replayed then
+    -- A new statement: the insert's own snapshot cannot see a winner that it waited for.
+    select k.id, k.content into id, first_content from ledger_private.keys k
+    where k.book_id = book.id and k.scope = claim_key.scope and k.key = claim_key.key;
+    perform ledger_private.require_same(key, content, first_content, path);
+  end if;
+end;
+$$;
+
+create function ledger_private.status(replayed boolean, first_time text) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case when replayed then 'replayed' else first_time end;
+end;
+$$;
+
+-- supabase/schemas/02_books/05_accounts.sql
+
+create function ledger_private.account_json(account ledger_private.accounts) returns jsonb
+language sql stable set search_path = ''
+return to_jsonb(account) - 'book_id';
+
+create function ledger_private.find_account(book ledger_private.books, code text, field text)
+returns ledger_private.accounts
+language plpgsql stable set search_path = '' as $$
+declare
+  account ledger_private.accounts;
+begin
+  select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = find_account.code;
+  if not found then
+    perform ledger_private.refuse_unknown(field, code, 'account');
+  end if;
+  return account;
+end;
+$$;
+
+-- Returns whether the account was there already.
+create function ledger_private.add_account(book ledger_private.books, code text, type text, name text) returns boolean
+language plpgsql set search_path = '' as $$
+begin
+  if (ledger_private.claim_key(book, 'account', code, jsonb_build_object('type', type, 'name', name))).replayed then
+    return true;
+  end if;
+  insert into ledger_private.accounts (book_id, code, type, name) values (book.id, code, type, name);
+  return false;
+end;
+$$;
+
+create function ledger_private.create_account(book_id text, account jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(account,
+    '{"code": "code", "type": "asset|liability|equity|income|expense", "name?": "name"}');
+  code text := given ->> 'code';
+  replayed boolean := ledger_private.add_account(book, code, given ->> 'type', coalesce(given ->> 'name', code));
+begin
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
+    'account', ledger_private.account_json(ledger_private.find_account(book, code, 'code')));
+end;
+$$;
+call ledger_private.publish('create_account', 'Adds an account. Its code is its key, and never changes.');
+
+create function ledger_private.update_account(book_id text, account text, changes jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'post');
+  earlier ledger_private.accounts := ledger_private.find_account(book, account, 'account');
+  wanted ledger_private.accounts := jsonb_populate_record(earlier,
+    ledger_private.parse(changes, '{"name?": "name", "archived?": "boolean"}'));
+begin
+  if wanted.archived and wanted.managed_as is not null then
+    perform ledger_private.fail('account_managed', 'archived',
+      format('%s is the %s account, which the ledger posts to by itself; it cannot be archived.',
+        to_jsonb(account), wanted.managed_as));
+  end if;
+  update ledger_private.accounts a set name = wanted.name, archived = wanted.archived
+  where a.book_id = book.id and a.code = wanted.code;
+  return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
+    'account', ledger_private.account_json(wanted));
+end;
+$$;
+call ledger_private.publish('update_account', 'Renames, archives or restores an account.');
+
+create function ledger_private.list_accounts(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"include_archived?": "boolean"}', 'code');
+begin
+  return ledger_private.page(array(
+    select ledger_private.account_json(a) from ledger_private.accounts a
+    where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
+      and (not a.archived or given @> '{"include_archived": true}')
+    order by a.code limit ledger_private.fetch_size(given)), given, 'code');
+end;
+$$;
+call ledger_private.publish('list_accounts', 'Lists accounts by code.');
+
+-- supabase/schemas/02_books/06_templates.sql
+
+create function ledger_private.template_accounts(template text) returns table (code text, type text, name text)
+language sql immutable set search_path = ''
+begin atomic
+  select t.code, t.type, t.name from (values
+    ('personal school employer', 'bank', 'asset', 'Bank'),
+    ('personal school employer', 'cash', 'asset', 'Cash'),
+    ('personal school employer', 'opening_equity', 'equity', 'Opening balances'),
+    ('personal school employer', 'other_income', 'income', 'Other income'),
+    ('personal school employer', 'rent', 'expense', 'Rent'),
+    ('personal school employer', 'utilities', 'expense', 'Utilities'),
+    ('personal school employer', 'other_expenses', 'expense', 'Other expenses'),
+    ('personal', 'savings', 'asset', 'Savings'),
+    ('personal', 'credit_card', 'liability', 'Credit card'),
+    ('personal', 'loans', 'liability', 'Loans'),
+    ('personal', 'salary', 'income', 'Salary'),
+    ('personal', 'groceries', 'expense', 'Groceries'),
+    ('personal', 'transport', 'expense', 'Transport'),
+    ('personal', 'health', 'expense', 'Health'),
+    ('personal', 'education', 'expense', 'Education'),
+    ('personal', 'leisure', 'expense', 'Leisure'),
+    ('school', 'deposits', 'liability', 'Refundable deposits'),
+    ('school', 'tuition', 'income', 'Tuition fees'),
+    ('school', 'admission_fees', 'income', 'Admission fees'),
+    ('school', 'transport_fees', 'income', 'Transport fees'),
+    ('school', 'exam_fees', 'income', 'Examination fees'),
+    ('school', 'late_fees', 'income', 'Late fees'),
+    ('school', 'concessions', 'expense', 'Concessions'),
+    ('school', 'bad_debts', 'expense', 'Bad debts'),
+    ('school employer', 'wages', 'expense', 'Salaries and wages'),
+    ('school employer', 'employer_contributions', 'expense', 'Employer contributions'),
+    ('school employer', 'net_pay_payable', 'liability', 'Net pay payable'),
+    ('school employer', 'tax_payable', 'liability', 'Tax withheld'),
+    ('school employer', 'contributions_payable', 'liability', 'Contributions payable'),
+    ('employer', 'sales', 'income', 'Sales')
+  ) t (templates, code, type, name)
+  where template = any (string_to_array(t.templates, ' '));
+end;
+
+-- supabase/schemas/02_books/07_members.sql
+
+-- Gives a user a role, or none. Returns whether they had it already.
+create function ledger_private.assign_role(book ledger_private.books, member uuid, new_role text, field text)
+returns boolean
+language plpgsql set search_path = '' as $$
+declare
+  old_role text := (select m.role from ledger_private.members m where m.book_id = book.id and m.user_id = member);
+begin
+  if new_role is null then
+    delete from ledger_private.members m where m.book_id = book.id and m.user_id = member;
+  else
+    insert into ledger_private.members (book_id, user_id, role) values (book.id, member, new_role)
+    on conflict (book_id, user_id) do update set role = excluded.role;
+  end if;
+
+  if old_role = 'owner'
+    and not exists (select from ledger_private.members m where m.book_id = book.id and m.role = 'owner') then
+    perform ledger_private.fail('last_owner', field, 'This user is the book''s only owner. Make another owner first.');
+  end if;
+  return new_role is not distinct from old_role;
+exception when foreign_key_violation then
+  perform ledger_private.fail('not_found', field, format('%s is "%s", but there is no such user.', field, member));
+  return null;
+end;
+$$;
+
+create function ledger_private.set_member(book_id text, user_id text, role text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  member uuid := ledger_private.parse_argument('user_id', user_id, 'uuid')::uuid;
+  replayed boolean := ledger_private.assign_role(book, member,
+    ledger_private.parse_argument('role', role, 'owner|accountant|payroll|auditor'), 'user_id');
+begin
+  return jsonb_build_object('status', ledger_private.status(replayed, 'updated'),
+    'member', jsonb_build_object('user_id', member, 'role', role));
+end;
+$$;
+call ledger_private.publish('set_member', 'Adds a user to a book, or changes their role.');
+
+create function ledger_private.remove_member(book_id text, user_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  member uuid := ledger_private.parse_argument('user_id', user_id, 'uuid')::uuid;
+begin
+  return jsonb_build_object('status',
+    ledger_private.status(ledger_private.assign_role(book, member, null, 'user_id'), 'updated'));
+end;
+$$;
+call ledger_private.publish('remove_member', 'Takes a user off a book. What they recorded stays.');
+
+create function ledger_private.list_members(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'uuid');
+begin
+  return ledger_private.page(array(
+    select to_jsonb(m) - 'book_id' from ledger_private.members m
+    where m.book_id = book.id and (m.user_id > (given ->> 'cursor')::uuid) is not false
+    order by m.user_id limit ledger_private.fetch_size(given)), given, 'user_id');
+end;
+$$;
+call ledger_private.publish('list_members', 'Lists a book''s members and their roles.');
+
+-- supabase/schemas/02_books/08_books.sql
+
+create function ledger_private.book_json(book ledger_private.books) returns jsonb
+language sql stable set search_path = ''
+return to_jsonb(book) - 'key_owner' || jsonb_build_object(
+  'today', ledger_private.today(book),
+  'role', (select m.role from ledger_private.members m
+           where m.book_id = (book).id and m.user_id = ledger_private.caller()));
+
+-- Six at most, so that a shifted date always finds a working day.
+create function ledger_private.weekend_shape() returns jsonb
+language sql immutable set search_path = ''
+return '{"weekend_days?": ["MO|TU|WE|TH|FR|SA|SU", 0, 6]}'::jsonb;
+
+create function ledger_private.configure(settings jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  wanted ledger_private.settings;
+begin
+  perform ledger_private.require_operator();
+  select * into wanted from ledger_private.settings for update;
+  wanted := jsonb_populate_record(wanted, ledger_private.parse(settings, '{"users_create_books?": "boolean"}'));
+  update ledger_private.settings s set users_create_books = wanted.users_create_books where s.only_row and s <> wanted;
+  return jsonb_build_object('status', ledger_private.status(not found, 'updated'),
+    'settings', to_jsonb(wanted) - 'only_row');
+end;
+$$;
+call ledger_private.publish('configure', 'Changes the settings of the whole project. Operator only.');
+
+create function ledger_private.create_book(book jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  caller uuid := ledger_private.caller();
+  given jsonb;
+  first_owner uuid;
+  created ledger_private.books;
+  replayed boolean;
+begin
+  if caller is not null and not exists (select from ledger_private.settings s where s.users_create_books) then
+    perform ledger_private.fail('forbidden', null,
+      'Only the operator creates books, until it calls configure with users_create_books.');
+  end if;
+  perform ledger_private.require_read_committed();
+
+  given := '{"fiscal_year_start": "01-01", "tax_year_start": "01-01", "weekend_days": ["SA", "SU"]}'
+    || ledger_private.parse(book, ledger_private.weekend_shape() || '{
+      "key": "key", "name": "name", "currency": "currency", "time_zone": "time_zone", "locale?": "locale",
+      "fiscal_year_start?": "month_day", "tax_year_start?": "month_day",
+      "owner?": "uuid", "template?": "personal|school|employer"}');
+  first_owner := coalesce((given ->> 'owner')::uuid, caller);
+  if first_owner <> caller then
+    perform ledger_private.fail('forbidden', 'owner', 'owner must be yourself. Add other members afterwards.');
+  end if;
+
+  created := jsonb_populate_record(created, given);
+  created.key_owner := coalesce(first_owner, '00000000-0000-0000-0000-000000000000');
+  insert into ledger_private.books
+    (key_owner, key, name, currency, exponent, locale, time_zone, fiscal_year_start, tax_year_start, weekend_days)
+  values (created.key_owner, created.key, created.name, created.currency,
+    ledger_private.currency_exponent(created.currency), created.locale, created.time_zone,
+    created.fiscal_year_start, created.tax_year_start, created.weekend_days)
+  on conflict (key_owner, key) do nothing;
+  select * into created from ledger_private.books b where b.key_owner = created.key_owner and b.key = created.key;
+
+  replayed := (ledger_private.claim_key(created, 'book', created.key, given - 'owner')).replayed;
+  if not replayed then
+    perform ledger_private.assign_role(created, first_owner, 'owner', 'owner') where first_owner is not null;
+    perform ledger_private.add_account(created, t.code, t.type, t.name)
+    from ledger_private.template_accounts(given ->> 'template') t;
+  end if;
+  -- Through get_book: a founder who has since been removed learns nothing from a replay.
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'))
+    || (select ledger_private.get_book(created.id::text));
+end;
+$$;
+call ledger_private.publish('create_book', 'Creates a book: one tenant, with one currency and one time zone.');
+
+create function ledger_private.update_book(book_id text, changes jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  given jsonb := ledger_private.parse(changes, ledger_private.weekend_shape() || '{
+    "name?": "name", "locale?": "locale", "time_zone?": "time_zone",
+    "add_holidays?": ["date", 0, 1000], "remove_holidays?": ["date", 0, 1000]}');
+  wanted ledger_private.books := jsonb_populate_record(book, given);
+begin
+  wanted.holidays := array(
+    select unnest(book.holidays)
+    union select jsonb_array_elements_text(given -> 'add_holidays')::date
+    except select jsonb_array_elements_text(given -> 'remove_holidays')::date
+    order by 1);
+  perform ledger_private.check_size('holidays', cardinality(wanted.holidays), 1000, 'dates');
+
+  update ledger_private.books b
+  set name = wanted.name, locale = wanted.locale, time_zone = wanted.time_zone,
+    weekend_days = wanted.weekend_days, holidays = wanted.holidays
+  where b.id = book.id;
+  return jsonb_build_object('status', ledger_private.status(wanted = book, 'updated'),
+    'book', ledger_private.book_json(wanted));
+end;
+$$;
+call ledger_private.publish('update_book', 'Changes a book''s name, locale, time zone, weekend or holidays.');
+
+create function ledger_private.get_book(book_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('book', ledger_private.book_json(ledger_private.authorize(book_id, 'read')));
+end;
+$$;
+call ledger_private.publish('get_book', 'Reads a book, with its today and the caller''s role.');
+
+create function ledger_private.list_books(filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  visible uuid[] := case when ledger_private.caller() is not null then ledger_private.my_books('read') end;
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'uuid');
+begin
+  return ledger_private.page(array(
+    select ledger_private.book_json(b) from ledger_private.books b
+    where (visible is null or b.id = any (visible)) and (not given ? 'cursor' or b.id > (given ->> 'cursor')::uuid)
+    order by b.id limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_books', 'Lists the caller''s books; for the operator, all of them.');
+
+-- supabase/schemas/04_journal/01_tables.sql
+
+create table ledger_private.entries (
+  book_id uuid not null,
+  id bigint not null,
+  recorded_at timestamptz not null default ledger_private.now(),
+  date date not null,
+  line_count smallint not null check (line_count >= 2),
+  -- Keys are namespaced by source, so that a caller cannot take a schedule's or a gateway's.
+  source text collate "C" not null,
+  key text collate "C" not null,
+  memo text,
+  metadata jsonb,
+  -- The day of the event, when a shift or a closed period put the entry on another.
+  true_date date,
+  -- No foreign key: history outlives the user.
+  recorded_by uuid,
+  source_id bigint,
+  reverses bigint,
+  replaces bigint,
+  primary key (book_id, id),
+  constraint entries_once unique (book_id, source, key),
+  unique (book_id, date, id),
+  foreign key (book_id, reverses) references ledger_private.entries,
+  foreign key (book_id, replaces) references ledger_private.entries,
+  -- A reversal's key is its original's id, so entries_once also allows only one void.
+  check (case source when 'void' then key is not distinct from reverses::text else reverses is null end)
+);
+create index on ledger_private.entries (book_id, reverses) where reverses is not null;
+create index on ledger_private.entries (book_id, source_id) where source_id is not null;
+
+create table ledger_private.lines (
+  book_id uuid not null,
+  entry_id bigint not null,
+  -- Debits are positive, credits negative.
+  amount bigint not null check (amount <> 0),
+  date date not null,
+  number smallint not null check (number >= 1),
+  account text collate "C" not null,
+  segment text collate "C",
+  primary key (book_id, entry_id, number),
+  foreign key (book_id, date, entry_id) references ledger_private.entries (book_id, date, id),
+  foreign key (book_id, account) references ledger_private.accounts
+);
+create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);
+
+call ledger_private.make_append_only('ledger_private.entries');
+call ledger_private.make_append_only('ledger_private.lines');
+call ledger_private.show_to_members('ledger_private.entries');
+call ledger_private.show_to_members('ledger_private.lines');
+
+-- supabase/schemas/04_journal/02_balanced.sql
+
+-- The database's own check, behind the writer's: an entry and all its lines arrive in one statement and net to zero.
+-- Lines added later fail it too, since they cannot be numbered 1 to line_count again.
+
+create function ledger_private.require_lines() returns trigger
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+begin
+  if exists (
+    select from new_entries e
+    where (select l.number from ledger_private.lines l
+           where l.book_id = e.book_id and l.entry_id = e.id and l.number = 1) is null
+  ) then
+    perform ledger_private.fail('unbalanced', 'lines', 'An entry must be written in one statement with its lines.');
+  end if;
+  return null;
+end;
+$$;
+
+create function ledger_private.require_balance() returns trigger
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+begin
+  if exists (
+    select from new_lines l group by l.book_id, l.entry_id
+    having sum(l.amount) <> 0 or count(*) <> max(l.number) or count(*) is distinct from
+      (select e.line_count from ledger_private.entries e where e.book_id = l.book_id and e.id = l.entry_id)
+  ) then
+    perform ledger_private.fail('unbalanced', 'lines', 'An entry''s lines must all arrive at once and net to zero.');
+  end if;
+  return null;
+end;
+$$;
+
+create trigger has_lines after insert on ledger_private.entries referencing new table as new_entries
+for each statement execute function ledger_private.require_lines();
+alter table ledger_private.entries enable always trigger has_lines;
+
+create trigger balanced after insert on ledger_private.lines referencing new table as new_lines
+for each statement execute function ledger_private.require_balance();
+alter table ledger_private.lines enable always trigger balanced;
+
+-- supabase/schemas/04_journal/03_json.sql
+
+-- A line as callers and drafts spell it, from its signed amount.
+create function ledger_private.line(account text, amount numeric, segment text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_strip_nulls(jsonb_build_object(
+    'account', account, case when amount < 0 then 'credit' else 'debit' end, abs(amount)::text, 'segment', segment));
+end;
+$$;
+
+create function ledger_private.signed_amount(line jsonb) returns bigint
+language plpgsql immutable set search_path = '' as $$
+begin
+  return coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint);
+end;
+$$;
+
+-- An entry's lines; with sign -1, their mirror.
+create function ledger_private.lines_json(entry ledger_private.entries, sign integer default 1) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment) order by l.number)
+    from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id);
+end;
+$$;
+
+create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return jsonb_build_object(
+    'id', entry.id::text, 'key', entry.key, 'date', entry.date, 'true_date', coalesce(entry.true_date, entry.date),
+    'memo', entry.memo, 'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry),
+    'source', entry.source, 'source_id', entry.source_id::text,
+    'recorded_at', entry.recorded_at, 'recorded_by', entry.recorded_by,
+    'reverses', entry.reverses::text, 'replaces', entry.replaces::text,
+    'voided_by', (select r.id::text from ledger_private.entries r
+                  where r.book_id = entry.book_id and r.reverses = entry.id));
+end;
+$$;
+
+create function ledger_private.find_entry(book_id uuid, entry_id text) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+declare
+  wanted bigint := ledger_private.as_id(entry_id);
+  entry ledger_private.entries;
+begin
+  select * into entry from ledger_private.entries e where e.book_id = find_entry.book_id and e.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
+  end if;
+  return entry;
+end;
+$$;
+
+-- supabase/schemas/04_journal/04_drafts.sql
+
+-- An entry on its way to the writer.
+create type ledger_private.draft as (
+  book_id uuid,
+  source text,
+  key text,
+  source_id bigint,
+  date date, -- null for the book's today
+  true_date date,
+  movable boolean, -- in a closed period: lands on the first open day, instead of being refused
+  memo text,
+  metadata jsonb,
+  lines jsonb,
+  reverses bigint,
+  replaces bigint,
+  recorded_by uuid,
+  path text -- where the caller's input held it, for errors
+);
+
+create function ledger_private.new_draft(book_id uuid, source text, fields jsonb) returns ledger_private.draft
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_populate_record(null::ledger_private.draft, jsonb_build_object(
+    'book_id', book_id, 'source', source, 'movable', false, 'recorded_by', ledger_private.caller(), 'path', ''
+  ) || fields);
+end;
+$$;
+
+-- Parses an entry's memo, metadata and lines, and whichever further fields the call takes.
+create function ledger_private.parse_entry(entry jsonb, more_fields jsonb, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  parsed jsonb := ledger_private.parse(entry, more_fields || '{
+    "memo?": "memo", "metadata?": "metadata",
+    "lines": [{"account": "code", "debit?": "amount", "credit?": "amount", "segment?": "code"}, 2, 1000]}', path);
+  lines jsonb := parsed -> 'lines';
+  field text;
+begin
+  for i in 0 .. jsonb_array_length(lines) - 1 loop
+    if (lines -> i ? 'debit') = (lines -> i ? 'credit') then
+      field := ledger_private.field_path(path, format('lines[%s]', i));
+      perform ledger_private.fail('invalid', field, field || ' must have either a debit or a credit.');
+    end if;
+  end loop;
+  return parsed;
+end;
+$$;
+
+create function ledger_private.require_open(book ledger_private.books, day date, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if day <= book.closed_through then
+    perform ledger_private.fail('period_closed', field, format(
+      '%s is %s, but the book is closed through %s. Use a later date, or reopen the period.',
+      field, ledger_private.iso(day), ledger_private.iso(book.closed_through)));
+  end if;
+end;
+$$;
+
+-- Refuses an account that is unknown, archived, or closed to people's own lines.
+create function ledger_private.require_usable(account ledger_private.accounts, code text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if account.code is null then
+    perform ledger_private.refuse_unknown(field, code, 'account');
+  elsif account.archived then
+    perform ledger_private.fail('account_archived', field,
+      format('%s is %s, which is archived. Restore it, or use another account.', field, to_jsonb(code)));
+  elsif account.managed_as is not null then
+    perform ledger_private.fail('account_managed', field, format(
+      '%s is %s, the %s account, which only the ledger posts to. Use another account.',
+      field, to_jsonb(code), account.managed_as));
+  end if;
+end;
+$$;
+
+-- The rules that a new entry must meet.
+create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  account ledger_private.accounts;
+  line jsonb;
+  debits numeric := 0;
+  credits numeric := 0;
+begin
+  if not draft.movable and book.closed_through is not null then
+    perform ledger_private.require_open(book, coalesce(draft.date, ledger_private.today(book)),
+      ledger_private.field_path(draft.path, 'date'));
+  end if;
+
+  for i in 0 .. jsonb_array_length(draft.lines) - 1 loop
+    line := draft.lines -> i;
+    debits := debits + coalesce((line ->> 'debit')::numeric, 0);
+    credits := credits + coalesce((line ->> 'credit')::numeric, 0);
+    select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
+    -- A void must always be possible, and modules post to the accounts that they manage.
+    if not found or (account.archived and draft.source <> 'void')
+      or (account.managed_as is not null and draft.source in ('manual', 'schedule')) then
+      perform ledger_private.require_usable(account, line ->> 'account',
+        ledger_private.field_path(draft.path, format('lines[%s].account', i)));
+    end if;
+  end loop;
+
+  if debits <> credits then
+    perform ledger_private.fail('unbalanced', ledger_private.field_path(draft.path, 'lines'), format(
+      '%s has debits of %s and credits of %s. They must be equal.',
+      ledger_private.field_path(draft.path, 'lines'), debits, credits));
+  end if;
+end;
+$$;
+
+-- supabase/schemas/04_journal/05_write_entries.sql
+
+create type ledger_private.written as (entry ledger_private.entries, replayed boolean);
+
+create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select e from ledger_private.entries e
+    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
+end;
+$$;
+
+-- The entry that holds a draft's key, provided that it has the draft's content.
+create function ledger_private.replay(draft ledger_private.draft) returns ledger_private.entries
+language plpgsql stable set search_path = '' as $$
+declare
+  entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
+  first_date date := coalesce(entry.true_date, entry.date);
+begin
+  if draft.source = 'void' and draft.memo <> entry.memo then
+    perform ledger_private.fail('already_voided', 'reason',
+      format('Entry %s is already void, for the reason %s.', draft.reverses, to_jsonb(entry.memo)));
+  end if;
+  -- A defaulted date is not content: a retry after midnight is still a retry.
+  perform ledger_private.require_same(draft.key,
+    jsonb_build_object('date', coalesce(draft.true_date, draft.date, first_date), 'memo', draft.memo,
+      'metadata', draft.metadata, 'lines', draft.lines, 'replaces', draft.replaces::text),
+    jsonb_build_object('date', first_date, 'memo', entry.memo,
+      'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry), 'replaces', entry.replaces::text),
+    draft.path);
+  return entry;
+end;
+$$;
+
+-- Checks a draft, unless its key is taken, and gives the row that it would become.
+create function ledger_private.prepare_entry(book ledger_private.books, draft ledger_private.draft)
+returns ledger_private.entries
+language plpgsql set search_path = '' as $$
+declare
+  wanted_on date := coalesce(draft.date, ledger_private.today(book));
+  lands_on date := greatest(wanted_on, book.closed_through + 1);
+begin
+  -- The key comes before the rules: a retry must replay even if its period has closed since.
+  if (ledger_private.entry_by_key(book.id, draft.source, draft.key)).id is null then
+    perform ledger_private.check_draft(book, draft);
+  end if;
+  return row(
+    book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on, jsonb_array_length(draft.lines),
+    draft.source, draft.key, draft.memo, draft.metadata,
+    nullif(coalesce(draft.true_date, wanted_on), lands_on),
+    draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
+end;
+$$;
+
+-- The one writer. The caller holds the lock of each draft's book. Results are in the order of the drafts.
+-- Without enable_seqscan = off, plans cached while the tables were empty made posting up to 15 times slower.
+create function ledger_private.write_entries(drafts ledger_private.draft[]) returns ledger_private.written[]
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
+as $$
+declare
+  book ledger_private.books;
+  prepared ledger_private.entries[];
+  inserted boolean[];
+  results ledger_private.written[] := array[]::ledger_private.written[];
+begin
+  for i in 1 .. cardinality(drafts) loop
+    if book.id is distinct from drafts[i].book_id then
+      select * into book from ledger_private.books b where b.id = drafts[i].book_id;
+    end if;
+    prepared[i] := ledger_private.prepare_entry(book, drafts[i]);
+  end loop;
+
+  with new_entries as (
+    -- In key order, so that two batches that share keys cannot deadlock.
+    insert into ledger_private.entries select * from unnest(prepared) e order by e.book_id, e.source, e.key, e.id
+    on conflict on constraint entries_once do nothing
+    returning id
+  ), outcomes as materialized (
+    select pair.entry, pair.draft, (pair.entry).id in (select n.id from new_entries n) as is_new
+    from (select unnest(prepared) as entry, unnest(drafts) as draft) pair
+  ), new_lines as (
+    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment)
+    select (o.entry).book_id, (o.entry).id, (o.entry).date, l.number, l.line ->> 'account',
+      ledger_private.signed_amount(l.line), l.line ->> 'segment'
+    from outcomes o, jsonb_array_elements((o.draft).lines) with ordinality l (line, number)
+    where o.is_new
+  )
+  select array_agg(o.is_new order by (o.entry).id) into inserted from outcomes o;
+
+  for i in 1 .. cardinality(drafts) loop
+    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end, not inserted[i]);
+  end loop;
+  return results;
+end;
+$$;
+
+create function ledger_private.write_entry(draft ledger_private.draft) returns ledger_private.written
+language plpgsql set search_path = '' as $$
+begin
+  return (ledger_private.write_entries(array[draft]))[1];
+end;
+$$;
+
+create function ledger_private.written_json(written ledger_private.written) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', ledger_private.status(written.replayed, 'posted'),
+    'entry', ledger_private.entry_json(written.entry));
+end;
+$$;
+
+-- supabase/schemas/04_journal/06_post.sql
+
+create function ledger_private.manual_draft(book ledger_private.books, entry jsonb, path text)
+returns ledger_private.draft
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.new_draft(book.id, 'manual',
+    ledger_private.parse_entry(entry, '{"key": "key", "date?": "date"}', path) || jsonb_build_object('path', path));
+end;
+$$;
+
+create function ledger_private.post_entry(book_id text, entry jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  written ledger_private.written := ledger_private.write_entry(ledger_private.manual_draft(book, entry, ''));
+begin
+  return ledger_private.written_json(written);
+end;
+$$;
+call ledger_private.publish('post_entry', 'Posts one balanced entry, once for its key.');
+
+-- Refuses what is not a batch of a size that fits one request, before any item is parsed.
+create function ledger_private.check_batch(items jsonb, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if jsonb_typeof(items) is distinct from 'array' or items = '[]' then
+    perform ledger_private.refuse_value(items, field, 'an array of one item or more');
+  end if;
+  perform ledger_private.check_size(field, jsonb_array_length(items), 1000, 'items');
+  perform ledger_private.check_size(field, jsonb_array_length(jsonb_path_query_array(items, '$[*].lines[*].type()')),
+    20000, 'lines');
+end;
+$$;
+
+-- A batch is a replay only if all of it is.
+create function ledger_private.batch_json(results jsonb) returns jsonb
+language sql stable set search_path = ''
+return jsonb_build_object('results', results,
+  'status', ledger_private.status(not results @> '[{"status": "posted"}]', 'posted'));
+
+create function ledger_private.post_entries(book_id text, entries jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  written ledger_private.written[];
+begin
+  perform ledger_private.check_batch(entries, 'entries');
+  written := ledger_private.write_entries(array(
+    select ledger_private.manual_draft(book, e.entry, format('entries[%s]', e.number - 1))
+    from jsonb_array_elements(entries) with ordinality e (entry, number)));
+  return ledger_private.batch_json((select jsonb_agg(ledger_private.written_json(w)) from unnest(written) w));
+end;
+$$;
+call ledger_private.publish('post_entries', 'Posts a batch of entries: all of them, or none.');
+
+-- supabase/schemas/04_journal/07_void.sql
+
+-- Posts an entry's mirror, once: on the original day if that is open, else on the first open day.
+create function ledger_private.reverse(entry ledger_private.entries, reason text) returns ledger_private.written
+language plpgsql set search_path = '' as $$
+begin
+  return ledger_private.write_entry(ledger_private.new_draft(entry.book_id, 'void', jsonb_build_object(
+    'key', entry.id::text, 'reverses', entry.id, 'date', entry.date, 'movable', true,
+    'memo', ledger_private.parse_argument('reason', reason, 'reason'),
+    'lines', ledger_private.lines_json(entry, -1))));
+end;
+$$;
+
+create function ledger_private.find_voidable(book ledger_private.books, entry_id text) returns ledger_private.entries
+language plpgsql stable set search_path = '' as $$
+declare
+  entry ledger_private.entries := ledger_private.find_entry(book.id, entry_id);
+begin
+  if entry.source not in ('manual', 'schedule') then
+    perform ledger_private.fail('not_voidable', 'entry_id', case entry.source
+      when 'void' then format('Entry %s is a reversal. To undo a void, post the entry again with a new key.', entry.id)
+      else format('Entry %s has the source %s, which keeps records of its own. Undo it there.', entry.id, entry.source)
+    end);
+  end if;
+  return entry;
+end;
+$$;
+
+create function ledger_private.void_entry(book_id text, entry_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  reversal ledger_private.written := ledger_private.reverse(ledger_private.find_voidable(book, entry_id), reason);
+begin
+  return ledger_private.written_json(reversal);
+end;
+$$;
+call ledger_private.publish('void_entry', 'Reverses a manual or scheduled entry, once, and returns the reversal.');
+
+create function ledger_private.amend_entry(book_id text, entry_id text, entry jsonb, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  original ledger_private.entries := ledger_private.find_voidable(book, entry_id);
+  draft ledger_private.draft := ledger_private.manual_draft(book, entry, '');
+  reversal ledger_private.written;
+  replacement ledger_private.written;
+begin
+  draft.replaces := original.id;
+  draft.movable := draft.date is null;
+  draft.date := coalesce(draft.date, original.date);
+
+  reversal := ledger_private.reverse(original, reason);
+  replacement := ledger_private.write_entry(draft);
+  -- Otherwise two amendments of one entry would share its void and both stand.
+  if reversal.replayed and not replacement.replayed then
+    perform ledger_private.fail('already_voided', 'entry_id',
+      format('Entry %s is already void or amended. Amend its replacement, or post a new entry.', original.id));
+  end if;
+  return ledger_private.written_json(replacement)
+    || jsonb_build_object('reversal', ledger_private.entry_json(reversal.entry));
+end;
+$$;
+call ledger_private.publish('amend_entry', 'Voids an entry and posts its replacement, in one transaction.');
+
+-- supabase/schemas/04_journal/08_periods.sql
+
+create table ledger_private.period_events (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null default nextval('ledger_private.ids'),
+  action text not null check (action in ('close', 'reopen')),
+  -- The last closed day once this had happened.
+  closed_through date not null,
+  reason text,
+  recorded_by uuid default ledger_private.caller(),
+  recorded_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, id)
+);
+call ledger_private.make_append_only('ledger_private.period_events');
+call ledger_private.show_to_members('ledger_private.period_events');
+
+create function ledger_private.move_close(book ledger_private.books, action text, last_day date, reason text)
+returns jsonb
+language plpgsql set search_path = '' as $$
+begin
+  update ledger_private.books b set closed_through = last_day where b.id = book.id;
+  insert into ledger_private.period_events (book_id, action, closed_through, reason)
+  values (book.id, action, last_day, reason);
+  return jsonb_build_object('status', 'created', 'closed_through', last_day);
+end;
+$$;
+
+create function ledger_private.close_period(book_id text, through text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'post');
+  last_day date := ledger_private.parse_argument('through', through, 'date')::date;
+begin
+  if last_day <= book.closed_through then
+    return jsonb_build_object('status', 'replayed', 'closed_through', book.closed_through);
+  elsif last_day > ledger_private.today(book) then
+    perform ledger_private.fail('future_close', 'through', format(
+      'through is %s, but today is %s in this book. Close only days that have begun.',
+      through, ledger_private.iso(ledger_private.today(book))));
+  end if;
+  return ledger_private.move_close(book, 'close', last_day, null);
+end;
+$$;
+call ledger_private.publish('close_period', 'Closes the book through a date.');
+
+create function ledger_private.reopen_period(book_id text, since text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  first_day date := ledger_private.parse_argument('since', since, 'date')::date;
+begin
+  perform ledger_private.parse_argument('reason', reason, 'reason');
+  if first_day <= book.closed_through then
+    return ledger_private.move_close(book, 'reopen', first_day - 1, reason);
+  end if;
+  return jsonb_build_object('status', 'replayed', 'closed_through', book.closed_through);
+end;
+$$;
+call ledger_private.publish('reopen_period', 'Opens the book again from a date on, and logs who did and why.');
+
+create function ledger_private.list_period_events(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(p) from ledger_private.period_events p
+    where p.book_id = book.id and p.id < ledger_private.id_cursor(given)
+    order by p.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_period_events', 'Lists closes and reopenings, newest first.');
+
+-- supabase/schemas/04_journal/09_balances.sql
+
+-- A sum over lines, positive on the account's normal side. No row holds it, so a busy account is no lock.
+create function ledger_private.balance_json(book ledger_private.books, account ledger_private.accounts, as_of date)
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  day date := coalesce(as_of, ledger_private.today(book));
+  net_debits numeric := (
+    select coalesce(sum(l.amount), 0) from ledger_private.lines l
+    where l.book_id = book.id and l.account = (balance_json.account).code and l.date <= day);
+begin
+  return jsonb_build_object('account', account.code, 'type', account.type, 'as_of', day, 'currency', book.currency,
+    'balance', (case when account.type in ('asset', 'expense') then net_debits else -net_debits end)::text);
+end;
+$$;
+
+create function ledger_private.balance(book_id text, account text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+begin
+  return ledger_private.balance_json(book, ledger_private.find_account(book, account, 'account'),
+    ledger_private.parse_argument('as_of?', as_of, 'date')::date);
+end;
+$$;
+call ledger_private.publish('balance', 'An account''s balance as of a date, by default the book''s today.');
+
+create function ledger_private.list_balances(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"as_of?": "date"}', 'code');
+begin
+  return ledger_private.page(array(
+    select ledger_private.balance_json(book, a, (given ->> 'as_of')::date) from ledger_private.accounts a
+    where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
+    order by a.code limit ledger_private.fetch_size(given)), given, 'account');
+end;
+$$;
+call ledger_private.publish('list_balances', 'Lists every account''s balance as of a date.');
+
+-- supabase/schemas/04_journal/10_list_entries.sql
+
+create function ledger_private.get_entry(book_id text, entry_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+begin
+  return jsonb_build_object('entry', ledger_private.entry_json(ledger_private.find_entry(book.id, entry_id)));
+end;
+$$;
+call ledger_private.publish('get_entry', 'Reads one entry, voided or not.');
+
+-- Planned afresh for each call, so that the filters not given fall away and the rest choose the index.
+create function ledger_private.list_entries(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan set jit = off as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{
+    "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
+    "source?": "manual|schedule|gateway|void", "source_id?": "id", "include_voided?": "boolean"}', 'dated_cursor');
+  first_day date := coalesce(given ->> 'from', '-infinity')::date;
+  last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);
+  before_id bigint := ledger_private.id_cursor(case when last_day = left(given ->> 'cursor', 10)::date then given end);
+begin
+  perform ledger_private.find_account(book, given ->> 'account', 'account') where given ? 'account';
+
+  return ledger_private.page(array(
+    select ledger_private.entry_json(e)
+    from (
+      (select e.date, e.id from ledger_private.entries e
+       where not given ? 'account' and e.book_id = book.id
+         and e.date >= first_day and (e.date, e.id) < (last_day, before_id)
+       order by 1 desc, 2 desc)
+      union all
+      -- Through the account's own index, so that a quiet account in a busy book is found quickly.
+      (select distinct l.date, l.entry_id from ledger_private.lines l
+       where l.book_id = book.id and l.account = given ->> 'account'
+         and l.date >= first_day and (l.date, l.entry_id) < (last_day, before_id)
+       order by 1 desc, 2 desc)
+    ) candidate
+    join ledger_private.entries e on e.book_id = book.id and e.id = candidate.id
+    where (not given ? 'key' or (e.source = 'manual' and e.key = given ->> 'key'))
+      and (not given ? 'source' or e.source = given ->> 'source')
+      and (not given ? 'source_id' or e.source_id = (given ->> 'source_id')::bigint)
+      and (not given ? 'search' or strpos(lower(e.memo), lower(given ->> 'search')) > 0)
+      and (not given ? 'segment' or given ->> 'segment' in (
+        select l.segment from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id))
+      and (given @> '{"include_voided": true}' or (e.reverses is null and (
+        select r.id from ledger_private.entries r where r.book_id = book.id and r.reverses = e.id) is null))
+    order by candidate.date desc, candidate.id desc limit ledger_private.fetch_size(given)), given, 'date', 'id');
+end;
+$$;
+call ledger_private.publish('list_entries', 'Lists entries, newest first. Voided pairs are hidden unless asked for.');
+
+-- supabase/schemas/04_journal/11_module_accounts.sql
+
+-- Gives a module an account to post to: created if absent, and otherwise only if it suits.
+-- The caller holds the book alone, so that no manual line slips into an account as it becomes managed.
+create function ledger_private.provide_account(
+  book ledger_private.books, code text, types text[], name text, purpose text, field text
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  account ledger_private.accounts;
+begin
+  perform ledger_private.add_account(book, code, types[1], name)
+  where not exists (select from ledger_private.accounts a where a.book_id = book.id and a.code = provide_account.code);
+  account := (select ledger_private.find_account(book, code, field));
+
+  if account.type <> all (types) then
+    perform ledger_private.fail('account_type', field, format('%s is %s, of type %s, but must be of type %s.',
+      field, to_jsonb(code), account.type, array_to_string(types, ' or ')));
+  elsif account.managed_as = purpose then
+    return;
+  end if;
+  perform ledger_private.require_usable(account, code, field);
+
+  if purpose is not null then
+    if exists (select from ledger_private.lines l where l.book_id = book.id and l.account = code) then
+      perform ledger_private.fail('account_managed', field, format(
+        '%s is %s, which already has entries. The %s account must start empty: name another.',
+        field, to_jsonb(code), purpose));
+    end if;
+    update ledger_private.accounts a set managed_as = purpose where a.book_id = book.id and a.code = account.code;
+  end if;
+end;
+$$;
+
+-- supabase/schemas/07_schedules/01_rule.sql
+
+-- A recurrence rule as parse_rule leaves it: nothing in it has to be counted from the start again, so a window costs
+-- the same wherever it lies. No field is null, and an empty list filters nothing.
+create type ledger_private.rule as (
+  start date,           -- nothing lands before this day
+  until date,           -- nor after this one: UNTIL, the last of COUNT, or 2199-12-31
+  model date,           -- supplied the weekday, day of month and month that the text left out
+  frequency text,       -- DAILY, WEEKLY, MONTHLY or YEARLY
+  every integer,        -- INTERVAL
+  anchor date,          -- the first day of the first day, week, month or year of the rhythm
+  months integer[],     -- BYMONTH
+  month_days integer[], -- BYMONTHDAY
+  weekdays integer[],   -- BYDAY, as ten times the ordinal plus the ISO weekday: MO is 1, 2TU is 22, -1FR is -5
+  positions integer[],  -- BYSETPOS
+  clamps boolean        -- whether a day that a month lacks lands on that month's last day
+);
+
+-- The first day, week, month or year that is on the rule's rhythm and is not over by `day`.
+create function ledger_private.rule_period(rule ledger_private.rule, day date) returns daterange
+language plpgsql immutable set search_path = '' as $$
+declare
+  -- 110,000 days already reach from 1900 past 2199, and a longer step could overflow a date.
+  step constant integer := least(rule.every, 110000);
+  size constant integer := case rule.frequency when 'WEEKLY' then 7 when 'YEARLY' then 12 else 1 end;
+  elapsed integer;
+begin
+  -- `size` and `elapsed` are in days here, and in months below.
+  if rule.frequency in ('DAILY', 'WEEKLY') then
+    elapsed := ((day - rule.anchor) / size + step - 1) / step * step * size;
+    return daterange(rule.anchor + elapsed, rule.anchor + elapsed + size);
+  end if;
+
+  elapsed := (12 * (date_part('year', day) - date_part('year', rule.anchor))
+    + date_part('month', day) - date_part('month', rule.anchor))::integer;
+  elapsed := (elapsed / size + step - 1) / step * step * size;
+  return daterange(
+    (rule.anchor + make_interval(months => elapsed))::date,
+    (rule.anchor + make_interval(months => elapsed + size))::date
+  );
+end;
+$$;
+
+-- The day on which the rule's rhythm next comes round: quarterly from January, April 1 for any day of the first
+-- quarter. A period that would open later than 2200-01-01, where nothing lands, is said to open then.
+create function ledger_private.next_period_start(rule ledger_private.rule, after date) returns date
+language plpgsql immutable set search_path = '' as $$
+declare
+  period daterange;
+begin
+  if after < rule.start then
+    return rule.start;
+  end if;
+
+  period := ledger_private.rule_period(rule, after);
+  if period @> after then
+    period := ledger_private.rule_period(rule, upper(period));
+  end if;
+  return least(lower(period), date '2200-01-01');
+end;
+$$;
+
+-- supabase/schemas/07_schedules/02_expand.sql
+
+-- These functions loop rather than query: the sweep expands every schedule twice, and starting a query costs more than
+-- walking through a month.
+
+-- The days of a span that BYMONTH, BYMONTHDAY and BYDAY all admit, in order. Each day is asked about once, so a clamp
+-- cannot stick to the next month, and days that clamp to one date are one occurrence.
+create function ledger_private.matching_days(rule ledger_private.rule, span daterange) returns date[]
+language plpgsql immutable set search_path = '' as $$
+declare
+  ordinals_span_year constant boolean := rule.frequency = 'YEARLY' and cardinality(rule.months) = 0;
+  month_start date := lower(span) - date_part('day', lower(span))::integer + 1;
+  month_length integer;
+  day date;
+  weekday integer;
+  days_before integer;
+  days_after integer;
+  days date[] := '{}'::date[];
+begin
+  while month_start < upper(span) loop
+    month_length := (month_start + interval '1 month')::date - month_start;
+
+    if cardinality(rule.months) = 0 or date_part('month', month_start)::integer = any (rule.months) then
+      for n in greatest(lower(span) - month_start + 1, 1) .. least(upper(span) - month_start, month_length) loop
+        continue when not (
+          cardinality(rule.month_days) = 0
+          or n = any (rule.month_days)
+          or n - month_length - 1 = any (rule.month_days)
+          or (n = month_length and rule.clamps and n < any (rule.month_days))
+        );
+        day := month_start + n - 1;
+
+        if cardinality(rule.weekdays) > 0 then
+          weekday := date_part('isodow', day)::integer;
+          days_before := case when ordinals_span_year then day - lower(span) else n - 1 end;
+          days_after := case when ordinals_span_year then upper(span) - day - 1 else month_length - n end;
+          continue when not (
+            weekday = any (rule.weekdays)
+            or weekday + 10 * (days_before / 7 + 1) = any (rule.weekdays)
+            or weekday - 10 * (days_after / 7 + 1) = any (rule.weekdays)
+          );
+        end if;
+        days := days || day;
+      end loop;
+    end if;
+
+    month_start := month_start + month_length;
+  end loop;
+  return days;
+end;
+$$;
+
+-- The rule's occurrences from first_day through last_day, in order, and no more than max_count of them.
+create function ledger_private.expand_rule(rule ledger_private.rule, first_day date, last_day date, max_count integer)
+returns setof date
+language plpgsql immutable rows 10 set search_path = '' as $$
+declare
+  earliest date := greatest(first_day, rule.start);
+  latest constant date := least(last_day, rule.until);
+  remaining integer := max_count;
+  span daterange;
+  days date[];
+begin
+  while earliest <= latest and remaining > 0 loop
+    span := ledger_private.rule_period(rule, earliest);
+    -- A call a day would make long daily rules slow, so they take four weeks at once and keep their rhythm below.
+    if rule.frequency = 'DAILY' then
+      span := daterange(lower(span), lower(span) + 28);
+    end if;
+    days := ledger_private.matching_days(rule, span);
+
+    -- BYSETPOS picks from the whole period; the start, the end and the window only cut the result.
+    for n in 1 .. cardinality(days) loop
+      continue when days[n] not between earliest and latest
+        or (rule.frequency = 'DAILY' and (days[n] - rule.anchor) % rule.every <> 0)
+        or not (
+          cardinality(rule.positions) = 0
+          or n = any (rule.positions)
+          or n - cardinality(days) - 1 = any (rule.positions)
+        );
+      return next days[n];
+      remaining := remaining - 1;
+      exit when remaining = 0;
+    end loop;
+
+    earliest := upper(span);
+  end loop;
+end;
+$$;
+
+-- supabase/schemas/07_schedules/03_rule_parts.sql
+
+-- Reading the text of a rule, one part at a time. `parts` is that text as an object: {"FREQ": "MONTHLY", ...}.
+
+create function ledger_private.refuse_rule_part(
+  parts jsonb, part text, field text, advice text, code text default 'invalid_rule'
+) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.fail(code, field,
+    format('%s has %s. %s', field, ledger_private.shown(to_jsonb(part || '=' || (parts ->> part))), advice));
+end;
+$$;
+
+create function ledger_private.split_rule(rrule text, field text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  supported constant text[] :=
+    array['FREQ', 'INTERVAL', 'COUNT', 'UNTIL', 'BYDAY', 'BYMONTHDAY', 'BYMONTH', 'BYSETPOS', 'WKST', 'SKIP'];
+  -- In the C collation, so that no database's language changes what upper case is.
+  body constant text := regexp_replace(upper(coalesce(rrule, '') collate "C"), '^RRULE:|;$', '', 'g');
+  piece text;
+  part text;
+  parts jsonb := '{}'::jsonb;
+begin
+  foreach piece in array string_to_array(body, ';') loop
+    if piece !~ '^[^=]+=[^=]*$' then
+      perform ledger_private.fail('invalid_rule', field, format(
+        '%s has %s where a part should be. Write NAME=VALUE parts with ";" between, as in "FREQ=MONTHLY;BYMONTHDAY=5".',
+        field, ledger_private.shown(to_jsonb(piece))));
+    end if;
+
+    part := split_part(piece, '=', 1);
+    if parts ? part then
+      perform ledger_private.refuse_rule_part(parts, part, field,
+        format('It gives %s again later. Give each part once; a list takes commas.', part));
+    end if;
+    parts := parts || jsonb_build_object(part, split_part(piece, '=', 2));
+
+    if part in ('BYYEARDAY', 'BYWEEKNO') then
+      perform ledger_private.refuse_rule_part(parts, part, field,
+        format('%s is not supported. Name the days with BYMONTH, BYMONTHDAY or BYDAY.', part), 'unsupported_rule');
+    elsif part in ('BYHOUR', 'BYMINUTE', 'BYSECOND') then
+      perform ledger_private.refuse_rule_part(parts, part, field,
+        format('Nothing finer than a day is supported. Remove %s.', part), 'unsupported_rule');
+    elsif part <> all (supported) then
+      perform ledger_private.refuse_rule_part(parts, part, field,
+        format('There is no such part. Use %s.', array_to_string(supported, ', ')));
+    end if;
+  end loop;
+  return parts;
+end;
+$$;
+
+create function ledger_private.rule_frequency(parts jsonb, field text) returns text
+language plpgsql stable set search_path = '' as $$
+declare
+  frequency constant text := parts ->> 'FREQ';
+  advice constant text := 'FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY.';
+begin
+  if frequency is null then
+    perform ledger_private.fail('invalid_rule', field, format('%s has no FREQ. %s', field, advice));
+  elsif frequency in ('HOURLY', 'MINUTELY', 'SECONDLY') then
+    perform ledger_private.refuse_rule_part(parts, 'FREQ', field,
+      'Nothing finer than a day is supported. ' || advice, 'unsupported_rule');
+  elsif frequency not in ('DAILY', 'WEEKLY', 'MONTHLY', 'YEARLY') then
+    perform ledger_private.refuse_rule_part(parts, 'FREQ', field, advice);
+  end if;
+  return frequency;
+end;
+$$;
+
+-- INTERVAL or COUNT; null when absent.
+create function ledger_private.rule_number(parts jsonb, part text, field text) returns integer
+language plpgsql stable set search_path = '' as $$
+begin
+  if parts ->> part !~ '^0*[1-9][0-9]{0,8}$' then
+    perform ledger_private.refuse_rule_part(parts, part, field,
+      format('%s must be a whole number from 1 to 999999999.', part));
+  end if;
+  return (parts ->> part)::integer;
+end;
+$$;
+
+-- BYMONTH, BYMONTHDAY or BYSETPOS, sorted and without repeats; empty when absent.
+create function ledger_private.rule_numbers(parts jsonb, part text, lowest integer, highest integer, field text)
+returns integer[]
+language plpgsql stable set search_path = '' as $$
+declare
+  items constant text[] := regexp_split_to_array(parts ->> part, ',');
+begin
+  if exists (
+    select from unnest(items) item
+    where case when item ~ '^[+-]?0*[1-9][0-9]{0,2}$' then item::integer not between lowest and highest else true end
+  ) then
+    perform ledger_private.refuse_rule_part(parts, part, field, format(
+      '%s takes whole numbers from 1 to %s%s, with commas between.',
+      part, highest, case when lowest < 0 then format(', or from -1 to %s to count from the end', lowest) end));
+  end if;
+  return array(select distinct item::integer from unnest(items) item order by 1);
+end;
+$$;
+
+-- The ISO number of a weekday's code; null for anything else.
+create function ledger_private.weekday_number(code text) returns integer
+language sql immutable set search_path = ''
+return array_position(array['MO', 'TU', 'WE', 'TH', 'FR', 'SA', 'SU'], code);
+
+-- BYDAY, in the form that the rule type describes; empty when absent.
+create function ledger_private.rule_weekdays(parts jsonb, field text) returns integer[]
+language plpgsql stable set search_path = '' as $$
+declare
+  highest constant integer := case when parts ->> 'FREQ' = 'YEARLY' and not parts ? 'BYMONTH' then 53 else 5 end;
+  item text;
+  ordinal integer;
+  weekdays integer[] := '{}'::integer[];
+begin
+  foreach item in array coalesce(regexp_split_to_array(parts ->> 'BYDAY', ','), '{}') loop
+    if item !~ '^([+-]?[0-9]{1,2})?(MO|TU|WE|TH|FR|SA|SU)$' then
+      perform ledger_private.refuse_rule_part(parts, 'BYDAY', field,
+        'BYDAY takes MO, TU, WE, TH, FR, SA or SU, with commas between. 2TU is the 2nd Tuesday, -1FR the last Friday.');
+    end if;
+
+    ordinal := nullif(left(item, -2), '')::integer;
+    if ordinal is not null and parts ->> 'FREQ' in ('DAILY', 'WEEKLY') then
+      perform ledger_private.refuse_rule_part(parts, 'BYDAY', field,
+        format('A numbered weekday needs FREQ=MONTHLY or FREQ=YEARLY. Change FREQ, or write %s.', right(item, 2)));
+    elsif abs(ordinal) not between 1 and highest then
+      perform ledger_private.refuse_rule_part(parts, 'BYDAY', field,
+        format('Number a weekday from 1 to %s, or from -1 to -%s to count from the end.', highest, highest));
+    end if;
+    weekdays := weekdays || (10 * coalesce(ordinal, 0) + ledger_private.weekday_number(right(item, 2)));
+  end loop;
+  return array(select distinct unnest(weekdays) order by 1);
+end;
+$$;
+
+-- WKST as an ISO weekday.
+create function ledger_private.rule_week_start(parts jsonb, field text) returns integer
+language plpgsql stable set search_path = '' as $$
+declare
+  weekday constant integer := ledger_private.weekday_number(coalesce(parts ->> 'WKST', 'MO'));
+begin
+  if weekday is null then
+    perform ledger_private.refuse_rule_part(parts, 'WKST', field, 'WKST must be MO, TU, WE, TH, FR, SA or SU.');
+  end if;
+  return weekday;
+end;
+$$;
+
+-- Whether SKIP, FREQ and BYDAY let a day that a month lacks land on that month's last day.
+create function ledger_private.rule_clamps(parts jsonb, field text) returns boolean
+language plpgsql stable set search_path = '' as $$
+declare
+  skip constant text := coalesce(parts ->> 'SKIP', 'BACKWARD');
+begin
+  if skip not in ('BACKWARD', 'OMIT') then
+    perform ledger_private.refuse_rule_part(parts, 'SKIP', field,
+      'SKIP must be BACKWARD, for the last day of a month that is too short, or OMIT, to leave that month out.',
+      case skip when 'FORWARD' then 'unsupported_rule' else 'invalid_rule' end);
+  end if;
+  return skip = 'BACKWARD' and parts ->> 'FREQ' in ('MONTHLY', 'YEARLY') and not parts ? 'BYDAY';
+end;
+$$;
+
+-- UNTIL; null when absent.
+create function ledger_private.rule_until(parts jsonb, field text) returns date
+language plpgsql stable set search_path = '' as $$
+declare
+  digits constant text := parts ->> 'UNTIL';
+  day date;
+begin
+  if digits ~ '^(?!0000)[0-9]{4}(0[1-9]|1[0-2])[0-9]{2}$' then
+    day := make_date(left(digits, 4)::integer, substr(digits, 5, 2)::integer, 1) + (right(digits, 2)::integer - 1);
+  end if;
+  -- February 30th has rolled into March, and so does not read back the same.
+  if to_char(day::timestamp, 'YYYYMMDD') is distinct from digits then
+    perform ledger_private.refuse_rule_part(parts, 'UNTIL', field,
+      'UNTIL must be a real date, written YYYYMMDD with no time, as in UNTIL=20270331.');
+  end if;
+  return day;
+end;
+$$;
+
+-- supabase/schemas/07_schedules/04_parse_rule.sql
+
+-- Refuses the parts that RFC 5545 forbids together.
+create function ledger_private.check_rule_combinations(parts jsonb, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if parts ?& array['COUNT', 'UNTIL'] then
+    perform ledger_private.refuse_rule_part(parts, 'COUNT', field, 'A rule ends by COUNT or by UNTIL. Remove one.');
+  elsif parts ? 'BYMONTHDAY' and parts ->> 'FREQ' = 'WEEKLY' then
+    perform ledger_private.refuse_rule_part(parts, 'BYMONTHDAY', field,
+      'FREQ=WEEKLY takes no days of the month. Use FREQ=MONTHLY, or name weekdays with BYDAY.');
+  elsif parts ? 'BYSETPOS' and not parts ?| array['BYDAY', 'BYMONTHDAY', 'BYMONTH'] then
+    perform ledger_private.refuse_rule_part(parts, 'BYSETPOS', field,
+      'BYSETPOS picks among the days that BYDAY, BYMONTHDAY or BYMONTH name. Add one of them, or remove BYSETPOS.');
+  end if;
+end;
+$$;
+
+-- A rule that names no day takes it from its model date.
+create function ledger_private.with_default_day(rule ledger_private.rule) returns ledger_private.rule
+language plpgsql immutable set search_path = '' as $$
+begin
+  if rule.frequency = 'DAILY' or cardinality(rule.weekdays) > 0 or cardinality(rule.month_days) > 0 then
+    return rule;
+  end if;
+
+  if rule.frequency = 'WEEKLY' then
+    rule.weekdays := array[extract(isodow from rule.model)::integer];
+  else
+    rule.month_days := array[extract(day from rule.model)::integer];
+  end if;
+  if rule.frequency = 'YEARLY' and cardinality(rule.months) = 0 then
+    rule.months := array[extract(month from rule.model)::integer];
+  end if;
+  return rule;
+end;
+$$;
+
+-- Where the rhythm counts from: the day, month or year of the start, or the week of the first occurrence. RFC 5545
+-- takes the week of the start, which makes "every second Monday", set up on a Wednesday, miss the coming Monday.
+create function ledger_private.rule_anchor(rule ledger_private.rule, week_start integer) returns date
+language plpgsql immutable set search_path = '' as $$
+begin
+  case rule.frequency
+    when 'DAILY' then return rule.start;
+    when 'MONTHLY' then return date_trunc('month', rule.start::timestamp)::date;
+    when 'YEARLY' then return date_trunc('year', rule.start::timestamp)::date;
+    else
+      rule.anchor := rule.start - (extract(isodow from rule.start)::integer - week_start + 7) % 7;
+      -- Months filter the rhythm and do not move it.
+      rule.months := '{}'::integer[];
+      if exists (select from ledger_private.expand_rule(rule, rule.start, rule.anchor + 6, 1)) then
+        return rule.anchor;
+      end if;
+      return rule.anchor + 7;
+  end case;
+end;
+$$;
+
+-- Reads RRULE text, or refuses it under the name `field`. `model` supplies the weekday, day of month and month that the
+-- text leaves out; it differs from `start` when a schedule's rule is changed and should keep its day.
+create function ledger_private.parse_rule(rrule text, start date, field text, model date default null)
+returns ledger_private.rule
+language plpgsql stable set search_path = '' as $$
+declare
+  parts constant jsonb := ledger_private.split_rule(rrule, field);
+  frequency constant text := ledger_private.rule_frequency(parts, field);
+  occurrences constant integer := ledger_private.rule_number(parts, 'COUNT', field);
+  longest_period constant integer :=
+    case frequency when 'DAILY' then 1 when 'WEEKLY' then 7 when 'MONTHLY' then 31 else 366 end;
+  rule ledger_private.rule;
+begin
+  perform ledger_private.check_rule_combinations(parts, field);
+
+  rule.start := start;
+  rule.until := least(ledger_private.rule_until(parts, field), date '2199-12-31');
+  rule.model := coalesce(model, start);
+  rule.frequency := frequency;
+  rule.every := coalesce(ledger_private.rule_number(parts, 'INTERVAL', field), 1);
+  rule.months := ledger_private.rule_numbers(parts, 'BYMONTH', 1, 12, field);
+  rule.month_days := ledger_private.rule_numbers(parts, 'BYMONTHDAY', -31, 31, field);
+  rule.weekdays := ledger_private.rule_weekdays(parts, field);
+  rule.positions := ledger_private.rule_numbers(parts, 'BYSETPOS', -longest_period, longest_period, field);
+  rule.clamps := ledger_private.rule_clamps(parts, field);
+  -- The first or last day of a single day is that day.
+  if frequency = 'DAILY' then
+    rule.positions := '{}'::integer[];
+  end if;
+  rule := ledger_private.with_default_day(rule);
+  rule.anchor := ledger_private.rule_anchor(rule, ledger_private.rule_week_start(parts, field));
+
+  if occurrences is not null then
+    select coalesce(max(day), rule.until) into rule.until
+    from ledger_private.expand_rule(rule, start, rule.until, occurrences) day;
+  end if;
+  return rule;
+end;
+$$;
+
+-- A preview of such a rule is simply empty, but a schedule with one is a mistake.
+create function ledger_private.require_landing(rule ledger_private.rule, rrule text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if not exists (select from ledger_private.expand_rule(rule, rule.start, rule.until, 1)) then
+    perform ledger_private.fail('rule_never_lands', field, format(
+      '%s is %s, which lands on no day from %s through %s. %s',
+      field, ledger_private.shown(to_jsonb(rrule)), ledger_private.iso(rule.start), ledger_private.iso(rule.until),
+      case when rrule ilike '%UNTIL%' then 'Move UNTIL later, or name' else 'Name' end || ' days that the calendar has.'));
+  end if;
+end;
+$$;
+
+-- supabase/schemas/07_schedules/05_tables.sql
+
+create table ledger_private.schedules (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  key text not null,
+  name text,
+  -- The watermark: the last day generated through, in unshifted dates. No run looks at or before it again.
+  last_run_on date not null,
+  paused_from date,
+  ends_on date,
+  next_on date,
+  next_post_on date,
+  -- When the sweep should next come: the book's midnight on next_post_on or, after a failure, the next try.
+  due_at timestamptz,
+  failures integer not null default 0,
+  error text,
+  primary key (book_id, id)
+);
+create index on ledger_private.schedules (due_at) where due_at is not null;
+
+-- A version holds only what it changes, so a rise agreed for June survives a change of day made in March.
+create table ledger_private.schedule_versions (
+  book_id uuid not null,
+  schedule_id bigint not null,
+  effective_on date not null,
+  id bigint not null,
+  rrule text,
+  rule ledger_private.rule,
+  shift text check (shift in ('none', 'previous', 'next')),
+  entry jsonb,
+  recorded_by uuid default ledger_private.caller(),
+  recorded_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, schedule_id, effective_on, id),
+  foreign key (book_id, schedule_id) references ledger_private.schedules
+);
+
+-- What became of each occurrence. The primary key settles every race over one.
+create table ledger_private.occurrences (
+  book_id uuid not null,
+  schedule_id bigint not null,
+  occurs_on date not null,
+  -- Dropped: it fell in a pause, or before a schedule that was created without backfill.
+  outcome text not null check (outcome in ('posted', 'skipped', 'dropped')),
+  primary key (book_id, schedule_id, occurs_on),
+  foreign key (book_id, schedule_id) references ledger_private.schedules
+);
+
+call ledger_private.make_append_only('ledger_private.schedule_versions');
+call ledger_private.make_append_only('ledger_private.occurrences');
+call ledger_private.show_to_members('ledger_private.schedules');
+call ledger_private.show_to_members('ledger_private.schedule_versions');
+call ledger_private.show_to_members('ledger_private.occurrences');
+
+-- supabase/schemas/07_schedules/06_timeline.sql
+
+create function ledger_private.shifted(day date, shift text, book ledger_private.books) returns date
+language plpgsql immutable set search_path = '' as $$
+begin
+  while shift <> 'none' and (day = any (book.holidays)
+    or (array['MO', 'TU', 'WE', 'TH', 'FR', 'SA', 'SU'])[extract(isodow from day)] = any (book.weekend_days))
+  loop
+    day := day + case shift when 'next' then 1 else -1 end;
+  end loop;
+  return day;
+end;
+$$;
+
+create type ledger_private.span as (
+  first_day date, last_day date, rrule text, rule ledger_private.rule, shift text, entry jsonb
+);
+
+-- A schedule's versions as spans of days, each with everything that is in force during it.
+create function ledger_private.timeline(schedule ledger_private.schedules) returns setof ledger_private.span
+language plpgsql stable set search_path = '' as $$
+declare
+  version ledger_private.schedule_versions;
+  span ledger_private.span;
+begin
+  for version in
+    select * from ledger_private.schedule_versions v
+    where v.book_id = schedule.book_id and v.schedule_id = schedule.id order by v.effective_on, v.id
+  loop
+    if span.first_day < version.effective_on then
+      span.last_day := version.effective_on - 1;
+      return next span;
+    end if;
+    span := row(version.effective_on, date '2199-12-31', coalesce(version.rrule, span.rrule),
+      coalesce(version.rule, span.rule), coalesce(version.shift, span.shift), coalesce(version.entry, span.entry));
+  end loop;
+  return next span;
+end;
+$$;
+
+create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, entry jsonb);
+
+-- The first occurrence after a day that nothing has become of yet, or null.
+create function ledger_private.next_occurrence(book ledger_private.books, schedule ledger_private.schedules, after date)
+returns ledger_private.occurrence
+language plpgsql stable set search_path = '' as $$
+declare
+  span ledger_private.span;
+  day date;
+begin
+  for span in select * from ledger_private.timeline(schedule) t where t.last_day > after loop
+    day := greatest(after, span.first_day - 1);
+    loop
+      day := (select ledger_private.expand_rule(span.rule, day + 1, least(span.last_day, schedule.ends_on), 1));
+      exit when day is null;
+      if not exists (
+        select from ledger_private.occurrences o
+        where o.book_id = book.id and o.schedule_id = schedule.id and o.occurs_on = day
+      ) then
+        return row(book.id, schedule.id, day, ledger_private.shifted(day, span.shift, book), span.entry)
+          ::ledger_private.occurrence;
+      end if;
+    end loop;
+  end loop;
+  return null;
+end;
+$$;
+
+create function ledger_private.is_paused_on(schedule ledger_private.schedules, day date) returns boolean
+language plpgsql immutable set search_path = '' as $$
+begin
+  return coalesce(day >= schedule.paused_from, false);
+end;
+$$;
+
+-- Stores a schedule's state with its next occurrence, which must be the first one after its watermark.
+create function ledger_private.save_schedule(
+  book ledger_private.books, schedule ledger_private.schedules, upcoming ledger_private.occurrence
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  if ledger_private.is_paused_on(schedule, upcoming.post_on) then
+    upcoming := null;
+  end if;
+  update ledger_private.schedules s
+  set last_run_on = schedule.last_run_on, paused_from = schedule.paused_from, ends_on = schedule.ends_on,
+    next_on = upcoming.occurs_on, next_post_on = upcoming.post_on,
+    due_at = upcoming.post_on::timestamp at time zone book.time_zone,
+    failures = 0, error = null
+  where s.book_id = book.id and s.id = schedule.id;
+end;
+$$;
+
+create function ledger_private.replan(book ledger_private.books, schedule ledger_private.schedules) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.save_schedule(book, schedule,
+    ledger_private.next_occurrence(book, schedule, schedule.last_run_on));
+end;
+$$;
+
+-- supabase/schemas/07_schedules/07_run.sql
+
+create function ledger_private.occurrence_key(schedule_id bigint, occurs_on date) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return schedule_id || ':' || ledger_private.iso(occurs_on);
+end;
+$$;
+
+-- Claims occurrences and posts those that it won, as ordinary entries. Returns how many.
+create function ledger_private.post_occurrences(due ledger_private.occurrence[], actor uuid) returns integer
+language plpgsql set search_path = '' as $$
+declare
+  drafts ledger_private.draft[];
+begin
+  with claimed as (
+    insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
+    select d.book_id, d.schedule_id, d.occurs_on, 'posted' from unnest(due) d
+    on conflict do nothing
+    returning schedule_id, occurs_on
+  )
+  select array(
+    select ledger_private.new_draft(d.book_id, 'schedule', d.entry || jsonb_build_object(
+      'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'source_id', d.schedule_id,
+      'date', d.post_on, 'true_date', d.occurs_on, 'movable', true, 'recorded_by', actor, 'path', 'entry'))
+    from unnest(due) d
+    where ((d.schedule_id, d.occurs_on) in (select c.schedule_id, c.occurs_on from claimed c)) is true
+  ) into drafts;
+  return cardinality(ledger_private.write_entries(drafts));
+end;
+$$;
+
+-- Posts what is due and moves the watermarks, in the caller's transaction. The caller holds the books and these rows.
+-- It stops at 10,000 lines, so that any backlog fits one request; the rest stays due. Returns how many posted.
+create function ledger_private.post_due(schedules ledger_private.schedules[]) returns integer
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  schedule ledger_private.schedules;
+  book ledger_private.books;
+  today date;
+  upcoming ledger_private.occurrence;
+  due ledger_private.occurrence[] := array[]::ledger_private.occurrence[];
+  lines_left integer := 10000;
+begin
+  foreach schedule in array schedules loop
+    exit when lines_left <= 0;
+    select * into book from ledger_private.books b where b.id = schedule.book_id;
+    today := ledger_private.today(book);
+    loop
+      upcoming := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+      exit when upcoming.post_on is null or upcoming.post_on > today or lines_left <= 0
+        or ledger_private.is_paused_on(schedule, upcoming.post_on);
+      due := array_append(due, upcoming);
+      lines_left := lines_left - jsonb_array_length(upcoming.entry -> 'lines');
+      schedule.last_run_on := upcoming.occurs_on;
+    end loop;
+    -- Never past an occurrence that is still to post, such as Saturday's while it waits for Monday.
+    schedule.last_run_on := greatest(schedule.last_run_on, least(today, upcoming.occurs_on - 1));
+    perform ledger_private.save_schedule(book, schedule, upcoming);
+  end loop;
+  return ledger_private.post_occurrences(due, null);
+end;
+$$;
+
+-- post_due, except that a batch that fails is halved until the schedule at fault is alone. That one is set aside with
+-- its error, and tried again after 15 minutes, then 30, and so on up to 4 hours.
+create function ledger_private.run_schedules(schedules ledger_private.schedules[]) returns integer
+language plpgsql set search_path = '' as $$
+declare
+  half integer := cardinality(schedules) / 2;
+begin
+  return ledger_private.post_due(schedules);
+exception
+  -- These say nothing about any schedule.
+  when lock_not_available or transaction_rollback or insufficient_resources then
+    raise;
+  when others then
+    if half > 0 then
+      return ledger_private.run_schedules(schedules[:half]) + ledger_private.run_schedules(schedules[half + 1:]);
+    end if;
+    update ledger_private.schedules s
+    set failures = s.failures + 1, error = sqlerrm,
+      due_at = ledger_private.now() + interval '15 minutes' * 2 ^ least(s.failures, 4) - interval '1 minute'
+    where s.book_id = schedules[1].book_id and s.id = schedules[1].id;
+    return 0;
+end;
+$$;
+
+-- One batch of the sweep, over all books. It never waits: whoever holds a row is serving it.
+-- Returns whether it found any work.
+create function ledger_private.sweep_schedules() returns boolean
+language plpgsql set search_path = '' set enable_seqscan = off set enable_sort = off set jit = off as $$
+declare
+  batch ledger_private.schedules[];
+begin
+  with due as materialized (
+    select s as schedule from ledger_private.schedules s
+    where s.due_at <= ledger_private.now() order by s.due_at for no key update skip locked
+  )
+  -- The limit also bounds the book locks, which share one table with every other session's.
+  select array(
+    select d.schedule from due d
+    where pg_try_advisory_xact_lock_shared(ledger_private.lock_key((d.schedule).book_id)) limit 250
+  ) into batch;
+  perform ledger_private.run_schedules(batch) where cardinality(batch) > 0;
+  return cardinality(batch) > 0;
+end;
+$$;
+
+-- Open to every member, since it only does now what the sweep would do soon.
+create function ledger_private.catch_up(book_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'read');
+  today date := ledger_private.today(book);
+  -- Waits for rows that the sweep holds: skipping them would answer before their entries can be read.
+  posted integer := ledger_private.run_schedules(array(
+    select s from ledger_private.schedules s
+    where s.book_id = book.id and s.id in (
+      select d.id from ledger_private.schedules d
+      where d.book_id = book.id and d.next_post_on <= today order by d.failures, d.id limit 1000)
+    order by s.id for no key update));
+begin
+  return jsonb_build_object('posted', posted, 'has_more', exists (
+    select from ledger_private.schedules s where s.book_id = book.id and s.next_post_on <= today and s.failures = 0));
+end;
+$$;
+call ledger_private.publish('catch_up', 'Posts what a book''s schedules owe, without waiting for the sweep.');
+
+-- supabase/schemas/07_schedules/08_read.sql
+
+create function ledger_private.find_schedule(book ledger_private.books, schedule_id text)
+returns ledger_private.schedules
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(schedule_id);
+  schedule ledger_private.schedules;
+begin
+  select * into schedule from ledger_private.schedules s where s.book_id = book.id and s.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('schedule_id', schedule_id, 'schedule');
+  end if;
+  return schedule;
+end;
+$$;
+
+create function ledger_private.schedule_state(schedule ledger_private.schedules) returns text
+language sql immutable set search_path = ''
+return case
+  when (schedule).failures > 0 then 'failing'
+  when (schedule).ends_on <= (schedule).last_run_on then 'ended'
+  when (schedule).paused_from is not null then 'paused'
+  when (schedule).next_on is null then 'ended'
+  else 'active'
+end;
+
+-- Shows the terms of the next occurrence; with none to come, the latest terms.
+create function ledger_private.schedule_json(schedule ledger_private.schedules) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(schedule) - '{due_at,failures}'::text[] || (
+    select jsonb_build_object('state', ledger_private.schedule_state(schedule),
+      'start', (t.rule).model, 'rrule', t.rrule, 'shift', t.shift, 'entry', t.entry)
+    from ledger_private.timeline(schedule) t
+    where coalesce(schedule.next_on, '2199-12-31') between t.first_day and t.last_day);
+end;
+$$;
+
+create function ledger_private.schedule_result(book ledger_private.books, schedule_id text, status text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', status,
+    'schedule', ledger_private.schedule_json(ledger_private.find_schedule(book, schedule_id)));
+end;
+$$;
+
+create function ledger_private.get_schedule(book_id text, schedule_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  schedule ledger_private.schedules := ledger_private.find_schedule(book, schedule_id);
+  occurrence ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+  upcoming jsonb := '[]'::jsonb;
+begin
+  while occurrence.occurs_on is not null and jsonb_array_length(upcoming) < 12
+    and not ledger_private.is_paused_on(schedule, occurrence.post_on)
+  loop
+    upcoming := upcoming || jsonb_build_object('on', occurrence.occurs_on, 'post_on', occurrence.post_on);
+    occurrence := ledger_private.next_occurrence(book, schedule, occurrence.occurs_on);
+  end loop;
+
+  return jsonb_build_object('schedule', ledger_private.schedule_json(schedule), 'upcoming', upcoming, 'versions', (
+    select jsonb_agg(to_jsonb(v) - '{book_id,schedule_id,id,rule}'::text[] order by v.effective_on, v.id)
+    from ledger_private.schedule_versions v where v.book_id = book.id and v.schedule_id = schedule.id));
+end;
+$$;
+call ledger_private.publish('get_schedule', 'Reads a schedule, its versions and its next twelve occurrences.');
+
+create function ledger_private.list_schedules(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"state?": "active|paused|failing|ended"}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.schedule_json(s) from ledger_private.schedules s
+    where s.book_id = book.id and s.id < ledger_private.id_cursor(given)
+      and (not given ? 'state' or ledger_private.schedule_state(s) = given ->> 'state')
+    order by s.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_schedules', 'Lists schedules, newest first.');
+
+create function ledger_private.preview_schedule(schedule jsonb, book_id text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books;
+  given jsonb;
+  days date[];
+begin
+  if book_id is null then
+    perform ledger_private.caller();
+    book.weekend_days := array['SA', 'SU'];
+    book.holidays := array[]::date[];
+  else
+    book := ledger_private.authorize(book_id, 'read');
+  end if;
+
+  given := '{"shift": "none"}' || ledger_private.parse(schedule,
+    '{"start": "date", "rrule": "rrule", "from": "date", "to": "date", "shift?": "none|previous|next"}');
+  if given ->> 'to' < given ->> 'from' then
+    perform ledger_private.refuse_value(given -> 'to', 'to', 'on or after from');
+  end if;
+  days := array(select ledger_private.expand_rule(
+    ledger_private.parse_rule(given ->> 'rrule', (given ->> 'start')::date, 'rrule'),
+    (given ->> 'from')::date, (given ->> 'to')::date, 1001));
+  if cardinality(days) > 1000 then
+    perform ledger_private.fail('over_limit', 'to', format(
+      'The window holds over 1000 dates, which is the limit. End it by %s.', ledger_private.iso(days[1000])));
+  end if;
+
+  return jsonb_build_object('occurrences', array(
+    select jsonb_build_object('on', day, 'post_on', ledger_private.shifted(day, given ->> 'shift', book))
+    from unnest(days) day));
+end;
+$$;
+call ledger_private.publish('preview_schedule', 'Expands a rule over a window, with a book''s calendar if one is given.');
+
+-- supabase/schemas/07_schedules/09_create.sql
+
+create function ledger_private.lock_schedule(book ledger_private.books, schedule_id text)
+returns ledger_private.schedules
+language plpgsql set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(schedule_id);
+begin
+  perform from ledger_private.schedules s where s.book_id = book.id and s.id = wanted for no key update;
+  return (select ledger_private.find_schedule(book, schedule_id));
+end;
+$$;
+
+-- Parses a schedule or a change to one. Its entry is left to parse_entry.
+create function ledger_private.parse_terms(terms jsonb, shape jsonb) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  if jsonb_typeof(terms) = 'object' and terms -> 'entry' <> 'null' then
+    return ledger_private.parse(terms - 'entry', shape)
+      || jsonb_build_object('entry', ledger_private.parse_entry(terms -> 'entry', '{}', 'entry'));
+  end if;
+  return ledger_private.parse(terms, shape || '{"entry?": {}}');
+end;
+$$;
+
+-- Checks the terms now, so that a mistake is refused today and not set aside on the day that it falls due.
+create function ledger_private.add_version(
+  book ledger_private.books, schedule_id bigint, id bigint, effective_on date, terms jsonb, rule ledger_private.rule
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.require_landing(rule, terms ->> 'rrule', 'rrule') where terms ? 'rrule';
+  if terms ? 'entry' then
+    perform ledger_private.check_draft(book,
+      ledger_private.new_draft(book.id, 'schedule', (terms -> 'entry') || '{"movable": true, "path": "entry"}'));
+  end if;
+  insert into ledger_private.schedule_versions (book_id, schedule_id, effective_on, id, rrule, rule, shift, entry)
+  values (book.id, schedule_id, effective_on, id, terms ->> 'rrule', rule, terms ->> 'shift', terms -> 'entry');
+end;
+$$;
+
+-- Gives up the occurrences that fell due from a day until yesterday.
+create function ledger_private.drop_missed(book ledger_private.books, schedule ledger_private.schedules, since date)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  missed ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+begin
+  while missed.post_on < ledger_private.today(book) loop
+    insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
+    select book.id, schedule.id, missed.occurs_on, 'dropped' where missed.post_on >= since;
+    missed := ledger_private.next_occurrence(book, schedule, missed.occurs_on);
+  end loop;
+end;
+$$;
+
+create function ledger_private.create_schedule(book_id text, schedule jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := '{"shift": "none"}' || ledger_private.parse_terms(schedule, '{
+    "key": "key", "name?": "name", "start": "date", "rrule": "rrule",
+    "shift?": "none|previous|next", "backfill?": "boolean"}');
+  start date := (given ->> 'start')::date;
+  today date := ledger_private.today(book);
+  claim record;
+  created ledger_private.schedules;
+  first_on date;
+  posted integer;
+begin
+  if not given ? 'entry' then
+    perform ledger_private.fail('missing', 'entry', 'entry is required.');
+  end if;
+  claim := ledger_private.claim_key(book, 'schedule', given ->> 'key', given);
+  if claim.replayed then
+    return ledger_private.schedule_result(book, claim.id::text, 'replayed') || '{"posted": 0}';
+  end if;
+
+  insert into ledger_private.schedules (book_id, id, key, name, last_run_on)
+  values (book.id, claim.id, given ->> 'key', given ->> 'name', least(start, today) - 1)
+  returning * into created;
+  perform ledger_private.add_version(book, created.id, created.id, created.last_run_on + 1, given,
+    ledger_private.parse_rule(given ->> 'rrule', start, 'rrule'));
+
+  first_on := (select (ledger_private.next_occurrence(book, created, created.last_run_on)).occurs_on);
+  if given @> '{"backfill": false}' then
+    -- The last month is looked at date by date: a shift may have carried an occurrence to today or beyond.
+    created.last_run_on := greatest(created.last_run_on, today - 32);
+    perform ledger_private.drop_missed(book, created, '-infinity');
+  elsif first_on < today - 31 and not given ? 'backfill' then
+    perform ledger_private.fail('backfill_undecided', 'backfill', format(
+      'The first occurrence, %s, is over 31 days ago. Say backfill: true to post the past ones, or false to leave them.',
+      ledger_private.iso(first_on)));
+  end if;
+
+  posted := ledger_private.post_due(array[created]);
+  return ledger_private.schedule_result(book, created.id::text, 'created') || jsonb_build_object('posted', posted);
+end;
+$$;
+call ledger_private.publish('create_schedule', 'Creates a recurring entry, and posts what is already due.');
+
+-- supabase/schemas/07_schedules/10_change.sql
+
+-- Posts what is owed under the present terms, and returns the schedule as that leaves it. A failure does not stop
+-- the caller, who may be about to mend it.
+create function ledger_private.caught_up(book ledger_private.books, schedule ledger_private.schedules)
+returns ledger_private.schedules
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.run_schedules(array[schedule]);
+  return (select ledger_private.find_schedule(book, schedule.id::text));
+end;
+$$;
+
+-- Stores a changed schedule and posts whatever the change made due.
+create function ledger_private.finish_change(book ledger_private.books, schedule ledger_private.schedules)
+returns jsonb
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.replan(book, schedule);
+  perform ledger_private.run_schedules(array[schedule]);
+  return (select ledger_private.schedule_result(book, schedule.id::text, 'updated'));
+end;
+$$;
+
+create function ledger_private.require_not_ended(schedule ledger_private.schedules) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if schedule.ends_on <= schedule.last_run_on then
+    perform ledger_private.fail('schedule_ended', 'schedule_id', format(
+      'This schedule ended on %s. Create a new one.', ledger_private.iso(schedule.ends_on)));
+  end if;
+end;
+$$;
+
+create function ledger_private.refuse_behind_watermark(schedule ledger_private.schedules, field text, day date)
+returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.fail('behind_watermark', field, format(
+    '%s is %s, but this schedule has run through %s. Use a later date, and amend or void what has posted.',
+    field, ledger_private.iso(day), ledger_private.iso(schedule.last_run_on)));
+end;
+$$;
+
+-- A new rule's default start: the period after the last one that the old rule has served, so that moving rent from
+-- the 1st to the 5th on the 3rd does not charge the month twice. The old rule still lends its day to the new one.
+create function ledger_private.rule_from_next_period(schedule ledger_private.schedules, rrule text)
+returns ledger_private.rule
+language plpgsql stable set search_path = '' as $$
+declare
+  served_through date := greatest(schedule.last_run_on, (
+    select max(o.occurs_on) from ledger_private.occurrences o
+    where o.book_id = schedule.book_id and o.schedule_id = schedule.id));
+  old_rule ledger_private.rule := (
+    select t.rule from ledger_private.timeline(schedule) t
+    where t.last_day >= served_through order by t.first_day limit 1);
+begin
+  return ledger_private.parse_rule(rrule, ledger_private.next_period_start(old_rule, served_through), 'rrule',
+    old_rule.model);
+end;
+$$;
+
+create function ledger_private.change_schedule(book_id text, schedule_id text, change jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+  given jsonb := ledger_private.parse_terms(change,
+    '{"key": "key", "effective_on?": "date", "rrule?": "rrule", "shift?": "none|previous|next"}');
+  claim record := ledger_private.claim_key(book, 'schedule_change', given ->> 'key',
+    given || jsonb_build_object('schedule_id', schedule_id));
+  effective date := (given ->> 'effective_on')::date;
+  rule ledger_private.rule;
+begin
+  if claim.replayed then
+    return ledger_private.schedule_result(book, schedule_id, 'replayed') || jsonb_build_object('effective_on', (
+      select v.effective_on from ledger_private.schedule_versions v
+      where v.book_id = book.id and v.schedule_id = schedule.id and v.id = claim.id));
+  elsif not given ?| array['rrule', 'shift', 'entry'] then
+    perform ledger_private.fail('missing', 'entry', 'A change needs an entry, an rrule or a shift.');
+  end if;
+
+  schedule := ledger_private.caught_up(book, schedule);
+  perform ledger_private.require_not_ended(schedule);
+  if effective = schedule.last_run_on and effective = ledger_private.today(book) then
+    -- Today is looked at again under the new terms; if it has posted, its occurrence row keeps it from repeating.
+    schedule.last_run_on := effective - 1;
+  elsif effective <= schedule.last_run_on then
+    perform ledger_private.refuse_behind_watermark(schedule, 'effective_on', effective);
+  end if;
+
+  if given ? 'rrule' then
+    rule := case when effective is null then ledger_private.rule_from_next_period(schedule, given ->> 'rrule')
+      else ledger_private.parse_rule(given ->> 'rrule', effective, 'rrule') end;
+  end if;
+  effective := coalesce(effective, rule.start, schedule.last_run_on + 1);
+  perform ledger_private.add_version(book, schedule.id, claim.id, effective, given, rule);
+  return ledger_private.finish_change(book, schedule) || jsonb_build_object('effective_on', effective);
+end;
+$$;
+call ledger_private.publish('change_schedule', 'Changes a schedule''s entry, rule or shift from a date on.');
+
+create function ledger_private.pause_schedule(book_id text, schedule_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+begin
+  if schedule.paused_from is not null then
+    return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  perform ledger_private.require_not_ended(schedule);
+  -- From tomorrow: whatever is due through today is still owed, and posts now.
+  schedule.paused_from := ledger_private.today(book) + 1;
+  return ledger_private.finish_change(book, schedule);
+end;
+$$;
+call ledger_private.publish('pause_schedule', 'Posts what is due, then nothing until the schedule is resumed.');
+
+create function ledger_private.resume_schedule(book_id text, schedule_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+begin
+  perform ledger_private.require_not_ended(schedule);
+  if schedule.paused_from is null then
+    return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  perform ledger_private.drop_missed(book, schedule, schedule.paused_from);
+  schedule.paused_from := null;
+  return ledger_private.finish_change(book, schedule);
+end;
+$$;
+call ledger_private.publish('resume_schedule', 'Resumes from today. The paused days never post.');
+
+create function ledger_private.end_schedule(book_id text, schedule_id text, through text default null) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+  last_day date := ledger_private.parse_argument('through?', through, 'date')::date;
+  today date := ledger_private.today(book);
+begin
+  if schedule.ends_on = last_day or (last_day is null and schedule.ends_on <= greatest(today, schedule.last_run_on)) then
+    return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  perform ledger_private.require_not_ended(schedule);
+
+  if last_day is null then
+    schedule := ledger_private.caught_up(book, schedule);
+    -- What is due but could not post is still owed.
+    last_day := case when schedule.next_post_on <= today then greatest(today, schedule.next_on)
+      else schedule.last_run_on end;
+  elsif last_day < schedule.last_run_on then
+    perform ledger_private.refuse_behind_watermark(schedule, 'through', last_day);
+  end if;
+  schedule.ends_on := last_day;
+  return ledger_private.finish_change(book, schedule);
+end;
+$$;
+call ledger_private.publish('end_schedule', 'Ends a schedule for good: now, or after the occurrences through a date.');
+
+-- supabase/schemas/07_schedules/11_one_occurrence.sql
+
+-- The occurrence on a day, for a person to skip or post; null if just that has been done to it already.
+create function ledger_private.pick_occurrence(
+  book ledger_private.books, schedule ledger_private.schedules, occurs_on text, wanted text
+) returns ledger_private.occurrence
+language plpgsql stable set search_path = '' as $$
+declare
+  day date := ledger_private.parse_argument('occurs_on', occurs_on, 'date')::date;
+  picked ledger_private.occurrence :=
+    ledger_private.next_occurrence(book, schedule, greatest(day - 1, schedule.last_run_on));
+  settled text := (
+    select replace(o.outcome, 'dropped', 'skipped') from ledger_private.occurrences o
+    where o.book_id = book.id and o.schedule_id = schedule.id and o.occurs_on = day);
+begin
+  if settled = wanted then
+    return null;
+  elsif settled = 'posted' then
+    perform ledger_private.fail('already_posted', 'occurs_on',
+      format('The occurrence of %s has posted. Void its entry instead.', occurs_on));
+  elsif settled = 'skipped' then
+    perform ledger_private.fail('already_skipped', 'occurs_on',
+      format('The occurrence of %s was skipped. Post an ordinary entry instead.', occurs_on));
+  elsif picked.occurs_on is distinct from day then
+    perform ledger_private.fail('not_an_occurrence', 'occurs_on', format(
+      'occurs_on is %s, but this schedule has nothing to post for that day. Give the date before any shift%s.',
+      occurs_on, '; the next is ' || ledger_private.iso(picked.occurs_on)));
+  end if;
+  return picked;
+end;
+$$;
+
+create function ledger_private.skip_occurrence(book_id text, schedule_id text, occurs_on text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+  picked ledger_private.occurrence := ledger_private.pick_occurrence(book, schedule, occurs_on, 'skipped');
+begin
+  if picked is null then
+    return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
+  values (book.id, schedule.id, picked.occurs_on, 'skipped');
+  perform ledger_private.replan(book, schedule);
+  return ledger_private.schedule_result(book, schedule_id, 'updated');
+end;
+$$;
+call ledger_private.publish('skip_occurrence', 'Keeps one occurrence from ever posting.');
+
+create function ledger_private.post_occurrence(book_id text, schedule_id text, occurs_on text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+  picked ledger_private.occurrence := ledger_private.pick_occurrence(book, schedule, occurs_on, 'posted');
+  replayed boolean := picked is null;
+begin
+  if not replayed then
+    picked.post_on := least(picked.post_on, ledger_private.today(book));
+    perform ledger_private.post_occurrences(array[picked], ledger_private.caller());
+    perform ledger_private.replan(book, schedule);
+  end if;
+  return ledger_private.schedule_result(book, schedule_id, ledger_private.status(replayed, 'posted'))
+    || jsonb_build_object('entry', ledger_private.entry_json(
+      ledger_private.entry_by_key(book.id, 'schedule', ledger_private.occurrence_key(schedule.id, occurs_on::date))));
+end;
+$$;
+call ledger_private.publish('post_occurrence', 'Posts one occurrence early, dated today. It does not post again.');
+
+-- supabase/schemas/07_schedules/12_book_changes.sql
+
+-- A new holiday, weekend or time zone moves whatever has not posted yet.
+create function ledger_private.replan_book() returns trigger
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.replan(new, s) from ledger_private.schedules s
+  where s.book_id = new.id and s.failures = 0 and (s.next_on is not null or s.paused_from is not null);
+  return null;
+end;
+$$;
+
+create trigger calendar_changed after update on ledger_private.books for each row
+when ((old.time_zone, old.weekend_days, old.holidays) is distinct from (new.time_zone, new.weekend_days, new.holidays))
+execute function ledger_private.replan_book();
+
+-- When a book's last member is deleted, nobody is left to stop its schedules.
+create function ledger_private.pause_abandoned_book() returns trigger
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books;
+  schedule ledger_private.schedules;
+begin
+  -- Locked, or the last two members deleted at once would each see the other.
+  select * into book from ledger_private.books b where b.id = old.book_id for no key update;
+  if exists (select from ledger_private.members m where m.book_id = book.id) then
+    return null;
+  end if;
+  for schedule in
+    select * from ledger_private.schedules s
+    where s.book_id = book.id and s.paused_from is null and s.next_on is not null order by s.id for no key update
+  loop
+    schedule.paused_from := ledger_private.today(book) + 1;
+    perform ledger_private.replan(book, schedule);
+  end loop;
+  return null;
+end;
+$$;
+
+create trigger last_member_gone after delete on ledger_private.members for each row
+execute function ledger_private.pause_abandoned_book();
+
+-- supabase/schemas/08_gateways/01_tables.sql
+
+create table ledger_private.connections (
+  book_id uuid not null references ledger_private.books,
+  -- Random and unique on its own: it is all that a webhook's URL carries.
+  id uuid not null unique default gen_random_uuid(),
+  gateway text not null,
+  mode text not null check (mode in ('live', 'test')),
+  merchant_id text not null,
+  starts_on date not null,
+  -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, bank.
+  accounts jsonb not null,
+  secret_id uuid not null,
+  primary key (book_id, id),
+  constraint merchant_in_one_book unique (gateway, mode, merchant_id)
+);
+
+create table ledger_private.gateway_events (
+  book_id uuid not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  connection_id uuid not null,
+  -- Of the body. It only saves storing a redelivery: money is keyed by its facts, never by the event.
+  digest bytea not null,
+  type text not null,
+  body bytea,
+  facts jsonb not null,
+  state text not null check (state in ('applied', 'ignored', 'failed')),
+  error text,
+  received_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, id),
+  unique (book_id, connection_id, digest),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+
+-- What a gateway says happened, once for each of its ids, however many events repeat it.
+create table ledger_private.facts (
+  book_id uuid not null,
+  connection_id uuid not null,
+  kind text not null check (kind in ('payment', 'gateway_fee')),
+  reference text collate "C" not null,
+  id bigint not null,
+  amount bigint not null,
+  happened_on date not null,
+  -- Null when it happened before the connection's starts_on, or moves no money.
+  entry_id bigint,
+  primary key (book_id, connection_id, kind, reference),
+  foreign key (book_id, connection_id) references ledger_private.connections,
+  foreign key (book_id, entry_id) references ledger_private.entries
+);
+
+call ledger_private.make_append_only('ledger_private.facts');
+call ledger_private.show_to_members('ledger_private.connections');
+call ledger_private.show_to_members('ledger_private.gateway_events');
+call ledger_private.show_to_members('ledger_private.facts');
+
+-- supabase/schemas/08_gateways/02_connections.sql
+
+create function ledger_private.connection_json(connection ledger_private.connections) returns jsonb
+language sql stable set search_path = ''
+return to_jsonb(connection) - '{book_id,secret_id}'::text[]
+  || jsonb_build_object('webhook_path', format('/functions/v1/webhooks/%s/%s', (connection).gateway, (connection).id));
+
+create function ledger_private.secrets_of(connection ledger_private.connections) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select s.decrypted_secret::jsonb from vault.decrypted_secrets s where s.id = connection.secret_id);
+end;
+$$;
+
+create function ledger_private.provide_gateway_accounts(book ledger_private.books, accounts jsonb, gateway text)
+returns void
+language plpgsql set search_path = '' as $$
+begin
+  -- Managed accounts first, so that the others are refused if they name the same code.
+  perform ledger_private.provide_account(book, accounts ->> a.purpose, a.types::text[], a.name,
+    case when a.managed then a.purpose end, 'accounts.' || a.purpose)
+  from (values
+    ('clearing', '{asset}', initcap(gateway) || ' clearing', true),
+    ('unapplied', '{liability}', 'Unapplied money', true),
+    ('gateway_fees', '{expense}', 'Gateway fees', false),
+    ('tax', '{expense,asset}', 'Tax on gateway fees', false),
+    ('bank', '{asset}', 'Bank', false)
+  ) a (purpose, types, name, managed);
+end;
+$$;
+
+create function ledger_private.connect_gateway(book_id text, connection jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  given jsonb := ledger_private.parse(connection, '{
+    "gateway": "razorpay", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
+    "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code", "bank?": "code"},
+    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+  wanted ledger_private.connections := jsonb_populate_record(null::ledger_private.connections, given);
+  replayed boolean;
+begin
+  wanted.accounts := jsonb_build_object('clearing', wanted.gateway || '_clearing', 'unapplied', 'unapplied',
+    'gateway_fees', 'gateway_fees', 'tax', 'gateway_tax', 'bank', 'bank') || coalesce(wanted.accounts, '{}');
+  replayed := (ledger_private.claim_key(book, 'connection', wanted.gateway || ':' || wanted.merchant_id,
+    given - 'secrets' || jsonb_build_object('accounts', wanted.accounts))).replayed;
+
+  if not replayed then
+    if exists (select from ledger_private.connections c where c.book_id = book.id and c.mode <> wanted.mode) then
+      perform ledger_private.fail('mixed_modes', 'mode',
+        format('mode is %s, but this book has a connection that is not. Keep test and live in two books.', wanted.mode));
+    end if;
+    perform ledger_private.provide_gateway_accounts(book, wanted.accounts, wanted.gateway);
+    insert into ledger_private.connections (book_id, gateway, mode, merchant_id, starts_on, accounts, secret_id)
+    values (book.id, wanted.gateway, wanted.mode, wanted.merchant_id,
+      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts,
+      vault.create_secret(given ->> 'secrets', 'onceledger:' || gen_random_uuid()))
+    on conflict on constraint merchant_in_one_book do nothing;
+  end if;
+
+  select * into wanted from ledger_private.connections c
+  where c.book_id = book.id and c.gateway = wanted.gateway and c.merchant_id = wanted.merchant_id;
+  if not found then
+    perform ledger_private.fail('already_connected', 'merchant_id', format(
+      'merchant_id %s is connected to another book. A group that shares it keeps one book, with segments.',
+      given -> 'merchant_id'));
+  elsif ledger_private.secrets_of(wanted) <> given -> 'secrets' then
+    perform ledger_private.fail('key_conflict', 'secrets', 'This merchant is already connected, with other secrets.');
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
+    'connection', ledger_private.connection_json(wanted));
+end;
+$$;
+call ledger_private.publish('connect_gateway', 'Connects a merchant account to a book. Its secrets go to Vault.');
+
+create function ledger_private.list_connections(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'uuid');
+begin
+  return ledger_private.page(array(
+    select ledger_private.connection_json(c) from ledger_private.connections c
+    where c.book_id = book.id and (c.id > (given ->> 'cursor')::uuid) is not false
+    order by c.id limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_connections', 'Lists a book''s gateway connections, without their secrets.');
+
+-- For the Edge Functions, which know a connection but not its book.
+create function ledger_private.operator_connection(connection_id text) returns ledger_private.connections
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted uuid := ledger_private.as_uuid(connection_id);
+  connection ledger_private.connections;
+begin
+  perform ledger_private.require_operator();
+  select * into connection from ledger_private.connections c where c.id = wanted;
+  if not found then
+    perform ledger_private.fail('not_found', 'connection_id', 'There is no such connection.');
+  end if;
+  return connection;
+end;
+$$;
+
+create function ledger_private.gateway_credentials(connection_id text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+begin
+  return ledger_private.connection_json(connection) || jsonb_build_object('secrets', ledger_private.secrets_of(connection));
+end;
+$$;
+call ledger_private.publish('gateway_credentials', 'Gives the Edge Functions a connection''s secrets. Operator only.');
+
+-- supabase/schemas/08_gateways/03_facts.sql
+
+create function ledger_private.fact_lines(accounts jsonb, fact jsonb) returns setof jsonb
+language sql stable set search_path = ''
+begin atomic
+  select ledger_private.line(accounts ->> l.purpose, l.amount)
+  from jsonb_to_record(fact) f (kind text, amount numeric, tax numeric), lateral (values
+    ('payment', 'clearing', f.amount),
+    ('payment', 'unapplied', -f.amount),
+    ('gateway_fee', 'gateway_fees', f.amount - coalesce(f.tax, 0)),
+    ('gateway_fee', 'tax', f.tax),
+    ('gateway_fee', 'clearing', -f.amount)
+  ) l (kind, purpose, amount)
+  where l.kind = f.kind and l.amount <> 0;
+end;
+
+-- Records the facts that are new. They are about one payment, and what is learnt together posts as one entry.
+create function ledger_private.apply_facts(book ledger_private.books, connection ledger_private.connections, facts jsonb)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  fact jsonb;
+  claim record;
+  fresh ledger_private.facts[];
+  lines jsonb[] := array[]::jsonb[];
+  day date;
+  posted_as bigint;
+begin
+  for fact in select f from jsonb_array_elements(facts) f order by f ->> 'kind' desc loop
+    claim := ledger_private.claim_key(book, 'fact:' || connection.id, concat(fact ->> 'kind', ':', fact ->> 'reference'),
+      jsonb_build_object('amount', fact -> 'amount', 'currency', fact -> 'currency'));
+    continue when claim.replayed;
+    if fact ->> 'currency' <> book.currency then
+      perform ledger_private.fail('wrong_currency', 'currency', format('%s %s is in %s, but the book is in %s.',
+        fact ->> 'kind', fact ->> 'reference', fact ->> 'currency', book.currency));
+    end if;
+    day := (to_timestamp((fact ->> 'at')::bigint) at time zone book.time_zone)::date;
+    fresh := fresh || row(book.id, connection.id, fact ->> 'kind', fact ->> 'reference', claim.id,
+      (fact ->> 'amount')::bigint, day, null)::ledger_private.facts;
+    lines := lines || array(select ledger_private.fact_lines(connection.accounts, fact));
+  end loop;
+
+  if cardinality(lines) > 0 and day >= connection.starts_on then
+    posted_as := ((ledger_private.write_entry(ledger_private.new_draft(book.id, 'gateway', jsonb_build_object(
+      'key', concat_ws(':', connection.id, fresh[1].kind, fresh[1].reference), 'source_id', fresh[1].id,
+      'date', day, 'movable', true, 'lines', lines,
+      'memo', concat_ws(' ', initcap(connection.gateway), replace(fresh[1].kind, '_', ' '), fresh[1].reference)
+    )))).entry).id;
+  end if;
+  insert into ledger_private.facts
+  select f.book_id, f.connection_id, f.kind, f.reference, f.id, f.amount, f.happened_on, posted_as from unnest(fresh) f;
+end;
+$$;
+
+-- supabase/schemas/08_gateways/04_events.sql
+
+create function ledger_private.event_json(event ledger_private.gateway_events) returns jsonb
+language sql stable set search_path = ''
+return ledger_private.row_json(event) - '{digest,body}'::text[];
+
+create function ledger_private.apply_event(book ledger_private.books, event ledger_private.gateway_events)
+returns ledger_private.gateway_events
+language plpgsql set search_path = '' as $$
+begin
+  begin
+    perform ledger_private.apply_facts(book, c, event.facts)
+    from ledger_private.connections c where c.book_id = book.id and c.id = event.connection_id;
+    event.error := null;
+  exception when others then
+    -- Only a refusal is the event's own. Any other error fails the call, so that the gateway sends it again.
+    if sqlstate not like 'PT%' then
+      raise;
+    end if;
+    event.error := sqlerrm;
+  end;
+  update ledger_private.gateway_events e
+  set state = case when event.error is null then 'applied' else 'failed' end, error = event.error
+  where e.book_id = book.id and e.id = event.id returning * into event;
+  return event;
+end;
+$$;
+
+create function ledger_private.receive_gateway_event(connection_id text, event jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+  book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'manage');
+  given jsonb := ledger_private.parse(event, '{"type": "name", "body": "body", "error?": "reason", "facts": [{
+    "kind": "payment|gateway_fee", "reference": "code", "amount": "amount_or_zero", "tax?": "amount_or_zero",
+    "currency": "name", "at": "amount"}, 0, 10]}');
+  bytes bytea := decode(given ->> 'body', 'base64');
+  stored ledger_private.gateway_events;
+  replayed boolean;
+begin
+  insert into ledger_private.gateway_events (book_id, connection_id, digest, type, body, facts, state, error)
+  values (book.id, connection.id, sha256(bytes), given ->> 'type', bytes, given -> 'facts',
+    case when given ? 'error' then 'failed' else 'ignored' end, given ->> 'error')
+  on conflict do nothing;
+  replayed := not found;
+
+  select * into stored from ledger_private.gateway_events e
+  where e.book_id = book.id and e.connection_id = connection.id and e.digest = sha256(bytes) for no key update;
+  if stored.state <> 'applied' and stored.facts <> '[]' then
+    stored := ledger_private.apply_event(book, stored);
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
+    'event', ledger_private.event_json(stored));
+end;
+$$;
+call ledger_private.publish('receive_gateway_event', 'Stores a verified webhook and posts its facts. Operator only.');
+
+create function ledger_private.list_gateway_events(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"state?": "applied|ignored|failed"}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.event_json(e) from ledger_private.gateway_events e
+    where e.book_id = book.id and e.id < ledger_private.id_cursor(given)
+      and (not given ? 'state' or e.state = given ->> 'state')
+    order by e.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_gateway_events', 'Lists the webhooks received, newest first, with any failure.');
+
+-- supabase/schemas/11_maintenance/01_sweep.sql
+
+-- One transaction's share of the sweep. Returns whether it found any work.
+create function ledger_private.sweep_step() returns boolean
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.require_operator(), ledger_private.require_read_committed();
+  return ledger_private.sweep_schedules();
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/08_grants.sql
+
+-- API roles may run the API, the private functions that it calls, and whatever cannot write. They may read only
+-- tables that have a policy, and write to none.
+create procedure ledger_private.apply_grants()
+language plpgsql set search_path = '' as $$
+declare
+  statement text;
+begin
+  revoke all on schema ledger, ledger_private from public, anon, authenticated, service_role;
+  revoke all on all routines in schema ledger, ledger_private from public, anon, authenticated, service_role;
+  revoke all on all tables in schema ledger_private from public, anon, authenticated, service_role;
+  revoke all on all sequences in schema ledger_private from public, anon, authenticated, service_role;
+
+  grant usage on schema ledger, ledger_private to authenticated, service_role;
+  grant execute on all functions in schema ledger to authenticated, service_role;
+  for statement in
+    select format('grant execute on function %s to authenticated, service_role', p.oid::regprocedure)
+    from pg_catalog.pg_proc p
+    where p.pronamespace = 'ledger_private'::regnamespace
+      and (p.provolatile <> 'v' or to_regproc('ledger.' || p.proname) is not null)
+    union
+    select format('grant select on %s to authenticated, service_role', c.oid::regclass)
+    from pg_catalog.pg_class c join pg_catalog.pg_policy p on p.polrelid = c.oid
+    where c.relnamespace = 'ledger_private'::regnamespace
+  loop
+    execute statement;
+  end loop;
+end;
+$$;
+
+call ledger_private.apply_grants();
+
+-- supabase/schemas/11_maintenance/09_jobs.sql
+
+insert into ledger_private.settings default values on conflict do nothing;
+
+do $$
+begin
+  if to_regnamespace('cron') is null then
+    create extension pg_cron;
+  end if;
+end;
+$$;
+
+-- Every 15 minutes, since every zone's midnight falls on a quarter hour. The loop is a bare block because a
+-- procedure that commits cannot set its search path. It stops short of the platform's 120-second statement timeout.
+select cron.schedule('onceledger_sweep', '*/15 * * * *', $job$
+do $$
+declare
+  stop_at timestamptz := clock_timestamp() + interval '100 seconds';
+begin
+  while clock_timestamp() < stop_at and ledger_private.sweep_step() loop
+    commit;
+  end loop;
+end;
+$$
+$job$);

@@ -1,0 +1,44 @@
+-- A list's filter: its own fields, plus the page size and a cursor of the given kind.
+create function ledger_private.parse_filter(filter jsonb, shape jsonb, cursor_kind text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return '{"limit": 100}' || ledger_private.parse(coalesce(nullif(filter, 'null'), '{}'),
+    shape || jsonb_build_object('limit?', '1..1000', 'cursor?', cursor_kind));
+end;
+$$;
+
+-- Lists fetch one item more than the page holds, which tells whether there is a next page.
+create function ledger_private.fetch_size(filter jsonb) returns integer
+language sql immutable set search_path = ''
+return (filter -> 'limit')::integer + 1;
+
+create function ledger_private.page(items jsonb[], filter jsonb, variadic cursor_fields text[]) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  size integer := (filter -> 'limit')::integer;
+begin
+  return jsonb_build_object(
+    'items', to_jsonb(items[:size]),
+    'next', (select string_agg(items[size] ->> field, '/') from unnest(cursor_fields) field
+             where cardinality(items) > size));
+end;
+$$;
+
+-- Where a newest-first list resumes: it shows the ids below this one.
+create function ledger_private.id_cursor(filter jsonb) returns bigint
+language sql immutable set search_path = ''
+return coalesce(split_part(filter ->> 'cursor', '/', -1)::bigint, 9223372036854775807);
+
+-- A table's row as the API shows it: without its book, and with ids and amounts as text, which JavaScript cannot round.
+create function ledger_private.row_json(source anyelement, variadic text_fields text[] default '{id}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  result jsonb := to_jsonb(source) - 'book_id';
+  field text;
+begin
+  foreach field in array text_fields loop
+    result := result || jsonb_build_object(field, result ->> field);
+  end loop;
+  return result;
+end;
+$$;

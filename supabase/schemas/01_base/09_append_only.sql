@@ -1,0 +1,18 @@
+create function ledger_private.refuse_change() returns trigger
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.fail('append_only', null,
+    format('%s is append-only: %s is not allowed. Reverse a mistake instead.', tg_table_name, tg_op));
+  return null;
+end;
+$$;
+
+create procedure ledger_private.make_append_only(target regclass)
+language plpgsql set search_path = '' as $$
+begin
+  execute format('create trigger append_only before update or delete or truncate on %s
+    for each statement execute function ledger_private.refuse_change()', target);
+  -- Always: replica mode would silence an ordinary trigger.
+  execute format('alter table %s enable always trigger append_only', target);
+end;
+$$;

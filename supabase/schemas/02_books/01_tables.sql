@@ -1,0 +1,63 @@
+-- What the operator has decided for the whole project: one row.
+create table ledger_private.settings (
+  only_row boolean primary key default true check (only_row),
+  users_create_books boolean not null default false
+);
+alter table ledger_private.settings enable row level security;
+
+create table ledger_private.books (
+  id uuid primary key default gen_random_uuid(),
+  -- A book's key is unique per first owner; the nil UUID stands for none.
+  key_owner uuid not null,
+  key text not null,
+  name text not null,
+  currency text not null,
+  -- Stored, so that a revision of ISO 4217 cannot change what recorded amounts mean.
+  exponent smallint not null,
+  locale text,
+  time_zone text not null,
+  fiscal_year_start text not null,
+  tax_year_start text not null,
+  weekend_days text[] not null,
+  holidays date[] not null default '{}',
+  closed_through date,
+  created_at timestamptz not null default ledger_private.now(),
+  unique (key_owner, key)
+);
+
+create table ledger_private.members (
+  book_id uuid not null references ledger_private.books,
+  user_id uuid not null references auth.users on delete cascade,
+  role text not null check (role in ('owner', 'accountant', 'payroll', 'auditor')),
+  primary key (book_id, user_id)
+);
+create index on ledger_private.members (user_id);
+
+create table ledger_private.accounts (
+  book_id uuid not null references ledger_private.books,
+  code text collate "C" not null,
+  type text not null check (type in ('asset', 'liability', 'equity', 'income', 'expense')),
+  name text not null,
+  -- Set when a module explains this account item by item, so that manual lines would break it.
+  managed_as text check (managed_as in ('receivable', 'payer_credit', 'clearing', 'unapplied')),
+  archived boolean not null default false,
+  primary key (book_id, code)
+);
+
+-- What each key was first used for. Entries keep theirs on their own row, which halves their size.
+create table ledger_private.keys (
+  book_id uuid not null references ledger_private.books,
+  scope text collate "C" not null,
+  key text collate "C" not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  content jsonb not null,
+  primary key (book_id, scope, key)
+);
+alter table ledger_private.keys enable row level security;
+
+create function ledger_private.today(book ledger_private.books) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return (ledger_private.now() at time zone book.time_zone)::date;
+end;
+$$;

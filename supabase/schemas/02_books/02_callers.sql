@@ -1,0 +1,89 @@
+-- The signed-in user, or null for the operator. Anyone else is refused.
+create function ledger_private.caller() returns uuid
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  -- current_user is always the owner here, and authenticator is a member of service_role: neither tells who calls.
+  caller_role text := coalesce(nullif(current_setting('role'), 'none'), session_user);
+begin
+  if caller_role = 'authenticated' then
+    if auth.uid() is not null then
+      return auth.uid();
+    end if;
+  elsif caller_role = 'service_role' or pg_has_role(caller_role, current_user, 'usage') then
+    return null;
+  end if;
+  perform ledger_private.fail('forbidden', null, 'Sign in, or use the secret key.');
+  return null;
+end;
+$$;
+
+create function ledger_private.require_operator() returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if ledger_private.caller() is not null then
+    perform ledger_private.fail('forbidden', null, 'Only the operator may do this. Use the secret key.');
+  end if;
+end;
+$$;
+
+create function ledger_private.roles_for(duty text) returns text[]
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case duty
+    when 'read' then array['owner', 'accountant', 'payroll', 'auditor']
+    when 'post' then array['owner', 'accountant']
+    when 'payroll' then array['owner', 'payroll']
+    when 'manage' then array['owner']
+    else array[]::text[]
+  end;
+end;
+$$;
+
+-- The first step of every call on a book. To a stranger, a book looks as if it did not exist.
+create function ledger_private.authorize(book_id text, duty text) returns ledger_private.books
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  caller uuid := ledger_private.caller();
+  wanted uuid := ledger_private.as_uuid(book_id);
+  book ledger_private.books;
+  held text;
+begin
+  select * into book from ledger_private.books b where b.id = wanted;
+  if caller is not null then
+    select m.role into held from ledger_private.members m where m.book_id = wanted and m.user_id = caller;
+  end if;
+
+  if book.id is null or (caller is not null and held is null) then
+    perform ledger_private.fail('not_found', 'book_id',
+      format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
+  elsif held <> all (ledger_private.roles_for(duty)) then
+    perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
+      held, array_to_string(ledger_private.roles_for(duty), ' or ')));
+  end if;
+  return book;
+end;
+$$;
+
+create function ledger_private.my_books(duty text) returns uuid[]
+language plpgsql stable security definer set search_path = '' as $$
+begin
+  return array(
+    select m.book_id from ledger_private.members m
+    where m.user_id = auth.uid() and m.role = any (ledger_private.roles_for(duty)));
+end;
+$$;
+
+-- Reads run as their caller, so row security stands behind authorize. Comparing with one array keeps a sum
+-- index-only; a membership test per row was 40 times slower.
+create procedure ledger_private.show_to_members(target regclass, duty text default 'read', book text default 'book_id')
+language plpgsql set search_path = '' as $$
+begin
+  execute format('alter table %s enable row level security', target);
+  execute format('create policy members_read on %s for select to authenticated
+    using (%I = any ((select ledger_private.my_books(%L))::uuid[]))', target, book, duty);
+end;
+$$;
+
+call ledger_private.show_to_members('ledger_private.books', book => 'id');
+call ledger_private.show_to_members('ledger_private.members');
+call ledger_private.show_to_members('ledger_private.accounts');

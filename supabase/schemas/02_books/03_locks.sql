@@ -1,0 +1,43 @@
+-- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
+-- account, the members) takes it alone, so no writer acts on rules that have since changed.
+
+create function ledger_private.lock_key(book_id uuid) returns bigint
+language plpgsql immutable set search_path = '' as $$
+begin
+  return uuid_hash_extended(book_id, 0);
+end;
+$$;
+
+create function ledger_private.require_read_committed() returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  -- At a stricter level, a writer that waited for a lock would still see the book as it was before.
+  if current_setting('transaction_isolation') <> 'read committed' then
+    perform ledger_private.fail('isolation_level', null,
+      format('This transaction is %s; the ledger writes only at read committed.',
+        current_setting('transaction_isolation')));
+  end if;
+end;
+$$;
+
+-- The first step of every write: checks the caller, locks, and returns the book as it is after any wait.
+create function ledger_private.lock_book(book_id text, duty text) returns ledger_private.books
+language plpgsql set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, duty);
+begin
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id));
+  return (select ledger_private.authorize(book_id, duty));
+end;
+$$;
+
+-- New writers queue behind this while it waits, hence the short timeout.
+create function ledger_private.lock_book_alone(book_id text, duty text) returns ledger_private.books
+language plpgsql set search_path = '' set lock_timeout = '2s' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, duty);
+begin
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book.id));
+  return (select ledger_private.authorize(book_id, duty));
+end;
+$$;

@@ -1,0 +1,51 @@
+-- Returns if a key comes back with the content that it first had; else names the first field that differs.
+create function ledger_private.require_same(key text, given jsonb, stored jsonb, path text default '') returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  name text;
+begin
+  if given is not distinct from stored then
+    return;
+  elsif jsonb_typeof(given) = 'object' and jsonb_typeof(stored) = 'object' then
+    for name in select jsonb_object_keys(given || stored) loop
+      perform ledger_private.require_same(key, given -> name, stored -> name, ledger_private.field_path(path, name));
+    end loop;
+  elsif jsonb_typeof(given) = 'array' and jsonb_typeof(stored) = 'array' then
+    for i in 0 .. greatest(jsonb_array_length(given), jsonb_array_length(stored)) - 1 loop
+      perform ledger_private.require_same(key, given -> i, stored -> i, format('%s[%s]', path, i));
+    end loop;
+  end if;
+  perform ledger_private.fail('key_conflict', path, format(
+    '%s is %s, but key %s was first used with %s. To retry, resend the original values; anything new needs a new key.',
+    path, ledger_private.shown(given), to_jsonb(key), ledger_private.shown(stored)));
+end;
+$$;
+
+-- Takes a key for ever and gives the id of the row to write, or finds the key taken by the same content.
+-- A refusal later in the transaction gives the key back.
+create function ledger_private.claim_key(
+  book ledger_private.books, scope text, key text, content jsonb, path text default '',
+  out id bigint, out replayed boolean
+) language plpgsql set search_path = '' as $$
+declare
+  first_content jsonb;
+begin
+  insert into ledger_private.keys as k (book_id, scope, key, content) values (book.id, scope, key, content)
+  on conflict on constraint keys_pkey do nothing returning k.id into id;
+  replayed := not found;
+
+  if replayed then
+    -- A new statement: the insert's own snapshot cannot see a winner that it waited for.
+    select k.id, k.content into id, first_content from ledger_private.keys k
+    where k.book_id = book.id and k.scope = claim_key.scope and k.key = claim_key.key;
+    perform ledger_private.require_same(key, content, first_content, path);
+  end if;
+end;
+$$;
+
+create function ledger_private.status(replayed boolean, first_time text) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case when replayed then 'replayed' else first_time end;
+end;
+$$;

@@ -1,0 +1,48 @@
+create table ledger_private.entries (
+  book_id uuid not null,
+  id bigint not null,
+  recorded_at timestamptz not null default ledger_private.now(),
+  date date not null,
+  line_count smallint not null check (line_count >= 2),
+  -- Keys are namespaced by source, so that a caller cannot take a schedule's or a gateway's.
+  source text collate "C" not null,
+  key text collate "C" not null,
+  memo text,
+  metadata jsonb,
+  -- The day of the event, when a shift or a closed period put the entry on another.
+  true_date date,
+  -- No foreign key: history outlives the user.
+  recorded_by uuid,
+  source_id bigint,
+  reverses bigint,
+  replaces bigint,
+  primary key (book_id, id),
+  constraint entries_once unique (book_id, source, key),
+  unique (book_id, date, id),
+  foreign key (book_id, reverses) references ledger_private.entries,
+  foreign key (book_id, replaces) references ledger_private.entries,
+  -- A reversal's key is its original's id, so entries_once also allows only one void.
+  check (case source when 'void' then key is not distinct from reverses::text else reverses is null end)
+);
+create index on ledger_private.entries (book_id, reverses) where reverses is not null;
+create index on ledger_private.entries (book_id, source_id) where source_id is not null;
+
+create table ledger_private.lines (
+  book_id uuid not null,
+  entry_id bigint not null,
+  -- Debits are positive, credits negative.
+  amount bigint not null check (amount <> 0),
+  date date not null,
+  number smallint not null check (number >= 1),
+  account text collate "C" not null,
+  segment text collate "C",
+  primary key (book_id, entry_id, number),
+  foreign key (book_id, date, entry_id) references ledger_private.entries (book_id, date, id),
+  foreign key (book_id, account) references ledger_private.accounts
+);
+create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);
+
+call ledger_private.make_append_only('ledger_private.entries');
+call ledger_private.make_append_only('ledger_private.lines');
+call ledger_private.show_to_members('ledger_private.entries');
+call ledger_private.show_to_members('ledger_private.lines');

@@ -1,0 +1,53 @@
+-- A line as callers and drafts spell it, from its signed amount.
+create function ledger_private.line(account text, amount numeric, segment text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_strip_nulls(jsonb_build_object(
+    'account', account, case when amount < 0 then 'credit' else 'debit' end, abs(amount)::text, 'segment', segment));
+end;
+$$;
+
+create function ledger_private.signed_amount(line jsonb) returns bigint
+language plpgsql immutable set search_path = '' as $$
+begin
+  return coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint);
+end;
+$$;
+
+-- An entry's lines; with sign -1, their mirror.
+create function ledger_private.lines_json(entry ledger_private.entries, sign integer default 1) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment) order by l.number)
+    from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id);
+end;
+$$;
+
+create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return jsonb_build_object(
+    'id', entry.id::text, 'key', entry.key, 'date', entry.date, 'true_date', coalesce(entry.true_date, entry.date),
+    'memo', entry.memo, 'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry),
+    'source', entry.source, 'source_id', entry.source_id::text,
+    'recorded_at', entry.recorded_at, 'recorded_by', entry.recorded_by,
+    'reverses', entry.reverses::text, 'replaces', entry.replaces::text,
+    'voided_by', (select r.id::text from ledger_private.entries r
+                  where r.book_id = entry.book_id and r.reverses = entry.id));
+end;
+$$;
+
+create function ledger_private.find_entry(book_id uuid, entry_id text) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+declare
+  wanted bigint := ledger_private.as_id(entry_id);
+  entry ledger_private.entries;
+begin
+  select * into entry from ledger_private.entries e where e.book_id = find_entry.book_id and e.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
+  end if;
+  return entry;
+end;
+$$;

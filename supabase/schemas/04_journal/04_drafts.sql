@@ -1,0 +1,109 @@
+-- An entry on its way to the writer.
+create type ledger_private.draft as (
+  book_id uuid,
+  source text,
+  key text,
+  source_id bigint,
+  date date, -- null for the book's today
+  true_date date,
+  movable boolean, -- in a closed period: lands on the first open day, instead of being refused
+  memo text,
+  metadata jsonb,
+  lines jsonb,
+  reverses bigint,
+  replaces bigint,
+  recorded_by uuid,
+  path text -- where the caller's input held it, for errors
+);
+
+create function ledger_private.new_draft(book_id uuid, source text, fields jsonb) returns ledger_private.draft
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_populate_record(null::ledger_private.draft, jsonb_build_object(
+    'book_id', book_id, 'source', source, 'movable', false, 'recorded_by', ledger_private.caller(), 'path', ''
+  ) || fields);
+end;
+$$;
+
+-- Parses an entry's memo, metadata and lines, and whichever further fields the call takes.
+create function ledger_private.parse_entry(entry jsonb, more_fields jsonb, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  parsed jsonb := ledger_private.parse(entry, more_fields || '{
+    "memo?": "memo", "metadata?": "metadata",
+    "lines": [{"account": "code", "debit?": "amount", "credit?": "amount", "segment?": "code"}, 2, 1000]}', path);
+  lines jsonb := parsed -> 'lines';
+  field text;
+begin
+  for i in 0 .. jsonb_array_length(lines) - 1 loop
+    if (lines -> i ? 'debit') = (lines -> i ? 'credit') then
+      field := ledger_private.field_path(path, format('lines[%s]', i));
+      perform ledger_private.fail('invalid', field, field || ' must have either a debit or a credit.');
+    end if;
+  end loop;
+  return parsed;
+end;
+$$;
+
+create function ledger_private.require_open(book ledger_private.books, day date, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if day <= book.closed_through then
+    perform ledger_private.fail('period_closed', field, format(
+      '%s is %s, but the book is closed through %s. Use a later date, or reopen the period.',
+      field, ledger_private.iso(day), ledger_private.iso(book.closed_through)));
+  end if;
+end;
+$$;
+
+-- Refuses an account that is unknown, archived, or closed to people's own lines.
+create function ledger_private.require_usable(account ledger_private.accounts, code text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if account.code is null then
+    perform ledger_private.refuse_unknown(field, code, 'account');
+  elsif account.archived then
+    perform ledger_private.fail('account_archived', field,
+      format('%s is %s, which is archived. Restore it, or use another account.', field, to_jsonb(code)));
+  elsif account.managed_as is not null then
+    perform ledger_private.fail('account_managed', field, format(
+      '%s is %s, the %s account, which only the ledger posts to. Use another account.',
+      field, to_jsonb(code), account.managed_as));
+  end if;
+end;
+$$;
+
+-- The rules that a new entry must meet.
+create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  account ledger_private.accounts;
+  line jsonb;
+  debits numeric := 0;
+  credits numeric := 0;
+begin
+  if not draft.movable and book.closed_through is not null then
+    perform ledger_private.require_open(book, coalesce(draft.date, ledger_private.today(book)),
+      ledger_private.field_path(draft.path, 'date'));
+  end if;
+
+  for i in 0 .. jsonb_array_length(draft.lines) - 1 loop
+    line := draft.lines -> i;
+    debits := debits + coalesce((line ->> 'debit')::numeric, 0);
+    credits := credits + coalesce((line ->> 'credit')::numeric, 0);
+    select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
+    -- A void must always be possible, and modules post to the accounts that they manage.
+    if not found or (account.archived and draft.source <> 'void')
+      or (account.managed_as is not null and draft.source in ('manual', 'schedule')) then
+      perform ledger_private.require_usable(account, line ->> 'account',
+        ledger_private.field_path(draft.path, format('lines[%s].account', i)));
+    end if;
+  end loop;
+
+  if debits <> credits then
+    perform ledger_private.fail('unbalanced', ledger_private.field_path(draft.path, 'lines'), format(
+      '%s has debits of %s and credits of %s. They must be equal.',
+      ledger_private.field_path(draft.path, 'lines'), debits, credits));
+  end if;
+end;
+$$;

@@ -1,0 +1,53 @@
+create function ledger_private.manual_draft(book ledger_private.books, entry jsonb, path text)
+returns ledger_private.draft
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.new_draft(book.id, 'manual',
+    ledger_private.parse_entry(entry, '{"key": "key", "date?": "date"}', path) || jsonb_build_object('path', path));
+end;
+$$;
+
+create function ledger_private.post_entry(book_id text, entry jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  written ledger_private.written := ledger_private.write_entry(ledger_private.manual_draft(book, entry, ''));
+begin
+  return ledger_private.written_json(written);
+end;
+$$;
+call ledger_private.publish('post_entry', 'Posts one balanced entry, once for its key.');
+
+-- Refuses what is not a batch of a size that fits one request, before any item is parsed.
+create function ledger_private.check_batch(items jsonb, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if jsonb_typeof(items) is distinct from 'array' or items = '[]' then
+    perform ledger_private.refuse_value(items, field, 'an array of one item or more');
+  end if;
+  perform ledger_private.check_size(field, jsonb_array_length(items), 1000, 'items');
+  perform ledger_private.check_size(field, jsonb_array_length(jsonb_path_query_array(items, '$[*].lines[*].type()')),
+    20000, 'lines');
+end;
+$$;
+
+-- A batch is a replay only if all of it is.
+create function ledger_private.batch_json(results jsonb) returns jsonb
+language sql stable set search_path = ''
+return jsonb_build_object('results', results,
+  'status', ledger_private.status(not results @> '[{"status": "posted"}]', 'posted'));
+
+create function ledger_private.post_entries(book_id text, entries jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  written ledger_private.written[];
+begin
+  perform ledger_private.check_batch(entries, 'entries');
+  written := ledger_private.write_entries(array(
+    select ledger_private.manual_draft(book, e.entry, format('entries[%s]', e.number - 1))
+    from jsonb_array_elements(entries) with ordinality e (entry, number)));
+  return ledger_private.batch_json((select jsonb_agg(ledger_private.written_json(w)) from unnest(written) w));
+end;
+$$;
+call ledger_private.publish('post_entries', 'Posts a batch of entries: all of them, or none.');

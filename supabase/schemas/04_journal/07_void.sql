@@ -1,0 +1,62 @@
+-- Posts an entry's mirror, once: on the original day if that is open, else on the first open day.
+create function ledger_private.reverse(entry ledger_private.entries, reason text) returns ledger_private.written
+language plpgsql set search_path = '' as $$
+begin
+  return ledger_private.write_entry(ledger_private.new_draft(entry.book_id, 'void', jsonb_build_object(
+    'key', entry.id::text, 'reverses', entry.id, 'date', entry.date, 'movable', true,
+    'memo', ledger_private.parse_argument('reason', reason, 'reason'),
+    'lines', ledger_private.lines_json(entry, -1))));
+end;
+$$;
+
+create function ledger_private.find_voidable(book ledger_private.books, entry_id text) returns ledger_private.entries
+language plpgsql stable set search_path = '' as $$
+declare
+  entry ledger_private.entries := ledger_private.find_entry(book.id, entry_id);
+begin
+  if entry.source not in ('manual', 'schedule') then
+    perform ledger_private.fail('not_voidable', 'entry_id', case entry.source
+      when 'void' then format('Entry %s is a reversal. To undo a void, post the entry again with a new key.', entry.id)
+      else format('Entry %s has the source %s, which keeps records of its own. Undo it there.', entry.id, entry.source)
+    end);
+  end if;
+  return entry;
+end;
+$$;
+
+create function ledger_private.void_entry(book_id text, entry_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  reversal ledger_private.written := ledger_private.reverse(ledger_private.find_voidable(book, entry_id), reason);
+begin
+  return ledger_private.written_json(reversal);
+end;
+$$;
+call ledger_private.publish('void_entry', 'Reverses a manual or scheduled entry, once, and returns the reversal.');
+
+create function ledger_private.amend_entry(book_id text, entry_id text, entry jsonb, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  original ledger_private.entries := ledger_private.find_voidable(book, entry_id);
+  draft ledger_private.draft := ledger_private.manual_draft(book, entry, '');
+  reversal ledger_private.written;
+  replacement ledger_private.written;
+begin
+  draft.replaces := original.id;
+  draft.movable := draft.date is null;
+  draft.date := coalesce(draft.date, original.date);
+
+  reversal := ledger_private.reverse(original, reason);
+  replacement := ledger_private.write_entry(draft);
+  -- Otherwise two amendments of one entry would share its void and both stand.
+  if reversal.replayed and not replacement.replayed then
+    perform ledger_private.fail('already_voided', 'entry_id',
+      format('Entry %s is already void or amended. Amend its replacement, or post a new entry.', original.id));
+  end if;
+  return ledger_private.written_json(replacement)
+    || jsonb_build_object('reversal', ledger_private.entry_json(reversal.entry));
+end;
+$$;
+call ledger_private.publish('amend_entry', 'Voids an entry and posts its replacement, in one transaction.');

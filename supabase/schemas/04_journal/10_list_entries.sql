@@ -1,0 +1,51 @@
+create function ledger_private.get_entry(book_id text, entry_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+begin
+  return jsonb_build_object('entry', ledger_private.entry_json(ledger_private.find_entry(book.id, entry_id)));
+end;
+$$;
+call ledger_private.publish('get_entry', 'Reads one entry, voided or not.');
+
+-- Planned afresh for each call, so that the filters not given fall away and the rest choose the index.
+create function ledger_private.list_entries(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan set jit = off as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{
+    "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
+    "source?": "manual|schedule|gateway|void", "source_id?": "id", "include_voided?": "boolean"}', 'dated_cursor');
+  first_day date := coalesce(given ->> 'from', '-infinity')::date;
+  last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);
+  before_id bigint := ledger_private.id_cursor(case when last_day = left(given ->> 'cursor', 10)::date then given end);
+begin
+  perform ledger_private.find_account(book, given ->> 'account', 'account') where given ? 'account';
+
+  return ledger_private.page(array(
+    select ledger_private.entry_json(e)
+    from (
+      (select e.date, e.id from ledger_private.entries e
+       where not given ? 'account' and e.book_id = book.id
+         and e.date >= first_day and (e.date, e.id) < (last_day, before_id)
+       order by 1 desc, 2 desc)
+      union all
+      -- Through the account's own index, so that a quiet account in a busy book is found quickly.
+      (select distinct l.date, l.entry_id from ledger_private.lines l
+       where l.book_id = book.id and l.account = given ->> 'account'
+         and l.date >= first_day and (l.date, l.entry_id) < (last_day, before_id)
+       order by 1 desc, 2 desc)
+    ) candidate
+    join ledger_private.entries e on e.book_id = book.id and e.id = candidate.id
+    where (not given ? 'key' or (e.source = 'manual' and e.key = given ->> 'key'))
+      and (not given ? 'source' or e.source = given ->> 'source')
+      and (not given ? 'source_id' or e.source_id = (given ->> 'source_id')::bigint)
+      and (not given ? 'search' or strpos(lower(e.memo), lower(given ->> 'search')) > 0)
+      and (not given ? 'segment' or given ->> 'segment' in (
+        select l.segment from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id))
+      and (given @> '{"include_voided": true}' or (e.reverses is null and (
+        select r.id from ledger_private.entries r where r.book_id = book.id and r.reverses = e.id) is null))
+    order by candidate.date desc, candidate.id desc limit ledger_private.fetch_size(given)), given, 'date', 'id');
+end;
+$$;
+call ledger_private.publish('list_entries', 'Lists entries, newest first. Voided pairs are hidden unless asked for.');

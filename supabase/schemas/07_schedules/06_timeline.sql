@@ -1,0 +1,98 @@
+create function ledger_private.shifted(day date, shift text, book ledger_private.books) returns date
+language plpgsql immutable set search_path = '' as $$
+begin
+  while shift <> 'none' and (day = any (book.holidays)
+    or (array['MO', 'TU', 'WE', 'TH', 'FR', 'SA', 'SU'])[extract(isodow from day)] = any (book.weekend_days))
+  loop
+    day := day + case shift when 'next' then 1 else -1 end;
+  end loop;
+  return day;
+end;
+$$;
+
+create type ledger_private.span as (
+  first_day date, last_day date, rrule text, rule ledger_private.rule, shift text, entry jsonb
+);
+
+-- A schedule's versions as spans of days, each with everything that is in force during it.
+create function ledger_private.timeline(schedule ledger_private.schedules) returns setof ledger_private.span
+language plpgsql stable set search_path = '' as $$
+declare
+  version ledger_private.schedule_versions;
+  span ledger_private.span;
+begin
+  for version in
+    select * from ledger_private.schedule_versions v
+    where v.book_id = schedule.book_id and v.schedule_id = schedule.id order by v.effective_on, v.id
+  loop
+    if span.first_day < version.effective_on then
+      span.last_day := version.effective_on - 1;
+      return next span;
+    end if;
+    span := row(version.effective_on, date '2199-12-31', coalesce(version.rrule, span.rrule),
+      coalesce(version.rule, span.rule), coalesce(version.shift, span.shift), coalesce(version.entry, span.entry));
+  end loop;
+  return next span;
+end;
+$$;
+
+create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, entry jsonb);
+
+-- The first occurrence after a day that nothing has become of yet, or null.
+create function ledger_private.next_occurrence(book ledger_private.books, schedule ledger_private.schedules, after date)
+returns ledger_private.occurrence
+language plpgsql stable set search_path = '' as $$
+declare
+  span ledger_private.span;
+  day date;
+begin
+  for span in select * from ledger_private.timeline(schedule) t where t.last_day > after loop
+    day := greatest(after, span.first_day - 1);
+    loop
+      day := (select ledger_private.expand_rule(span.rule, day + 1, least(span.last_day, schedule.ends_on), 1));
+      exit when day is null;
+      if not exists (
+        select from ledger_private.occurrences o
+        where o.book_id = book.id and o.schedule_id = schedule.id and o.occurs_on = day
+      ) then
+        return row(book.id, schedule.id, day, ledger_private.shifted(day, span.shift, book), span.entry)
+          ::ledger_private.occurrence;
+      end if;
+    end loop;
+  end loop;
+  return null;
+end;
+$$;
+
+create function ledger_private.is_paused_on(schedule ledger_private.schedules, day date) returns boolean
+language plpgsql immutable set search_path = '' as $$
+begin
+  return coalesce(day >= schedule.paused_from, false);
+end;
+$$;
+
+-- Stores a schedule's state with its next occurrence, which must be the first one after its watermark.
+create function ledger_private.save_schedule(
+  book ledger_private.books, schedule ledger_private.schedules, upcoming ledger_private.occurrence
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  if ledger_private.is_paused_on(schedule, upcoming.post_on) then
+    upcoming := null;
+  end if;
+  update ledger_private.schedules s
+  set last_run_on = schedule.last_run_on, paused_from = schedule.paused_from, ends_on = schedule.ends_on,
+    next_on = upcoming.occurs_on, next_post_on = upcoming.post_on,
+    due_at = upcoming.post_on::timestamp at time zone book.time_zone,
+    failures = 0, error = null
+  where s.book_id = book.id and s.id = schedule.id;
+end;
+$$;
+
+create function ledger_private.replan(book ledger_private.books, schedule ledger_private.schedules) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.save_schedule(book, schedule,
+    ledger_private.next_occurrence(book, schedule, schedule.last_run_on));
+end;
+$$;

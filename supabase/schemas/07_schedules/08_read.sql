@@ -1,0 +1,116 @@
+create function ledger_private.find_schedule(book ledger_private.books, schedule_id text)
+returns ledger_private.schedules
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(schedule_id);
+  schedule ledger_private.schedules;
+begin
+  select * into schedule from ledger_private.schedules s where s.book_id = book.id and s.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('schedule_id', schedule_id, 'schedule');
+  end if;
+  return schedule;
+end;
+$$;
+
+create function ledger_private.schedule_state(schedule ledger_private.schedules) returns text
+language sql immutable set search_path = ''
+return case
+  when (schedule).failures > 0 then 'failing'
+  when (schedule).ends_on <= (schedule).last_run_on then 'ended'
+  when (schedule).paused_from is not null then 'paused'
+  when (schedule).next_on is null then 'ended'
+  else 'active'
+end;
+
+-- Shows the terms of the next occurrence; with none to come, the latest terms.
+create function ledger_private.schedule_json(schedule ledger_private.schedules) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(schedule) - '{due_at,failures}'::text[] || (
+    select jsonb_build_object('state', ledger_private.schedule_state(schedule),
+      'start', (t.rule).model, 'rrule', t.rrule, 'shift', t.shift, 'entry', t.entry)
+    from ledger_private.timeline(schedule) t
+    where coalesce(schedule.next_on, '2199-12-31') between t.first_day and t.last_day);
+end;
+$$;
+
+create function ledger_private.schedule_result(book ledger_private.books, schedule_id text, status text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', status,
+    'schedule', ledger_private.schedule_json(ledger_private.find_schedule(book, schedule_id)));
+end;
+$$;
+
+create function ledger_private.get_schedule(book_id text, schedule_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  schedule ledger_private.schedules := ledger_private.find_schedule(book, schedule_id);
+  occurrence ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+  upcoming jsonb := '[]'::jsonb;
+begin
+  while occurrence.occurs_on is not null and jsonb_array_length(upcoming) < 12
+    and not ledger_private.is_paused_on(schedule, occurrence.post_on)
+  loop
+    upcoming := upcoming || jsonb_build_object('on', occurrence.occurs_on, 'post_on', occurrence.post_on);
+    occurrence := ledger_private.next_occurrence(book, schedule, occurrence.occurs_on);
+  end loop;
+
+  return jsonb_build_object('schedule', ledger_private.schedule_json(schedule), 'upcoming', upcoming, 'versions', (
+    select jsonb_agg(to_jsonb(v) - '{book_id,schedule_id,id,rule}'::text[] order by v.effective_on, v.id)
+    from ledger_private.schedule_versions v where v.book_id = book.id and v.schedule_id = schedule.id));
+end;
+$$;
+call ledger_private.publish('get_schedule', 'Reads a schedule, its versions and its next twelve occurrences.');
+
+create function ledger_private.list_schedules(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"state?": "active|paused|failing|ended"}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.schedule_json(s) from ledger_private.schedules s
+    where s.book_id = book.id and s.id < ledger_private.id_cursor(given)
+      and (not given ? 'state' or ledger_private.schedule_state(s) = given ->> 'state')
+    order by s.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_schedules', 'Lists schedules, newest first.');
+
+create function ledger_private.preview_schedule(schedule jsonb, book_id text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books;
+  given jsonb;
+  days date[];
+begin
+  if book_id is null then
+    perform ledger_private.caller();
+    book.weekend_days := array['SA', 'SU'];
+    book.holidays := array[]::date[];
+  else
+    book := ledger_private.authorize(book_id, 'read');
+  end if;
+
+  given := '{"shift": "none"}' || ledger_private.parse(schedule,
+    '{"start": "date", "rrule": "rrule", "from": "date", "to": "date", "shift?": "none|previous|next"}');
+  if given ->> 'to' < given ->> 'from' then
+    perform ledger_private.refuse_value(given -> 'to', 'to', 'on or after from');
+  end if;
+  days := array(select ledger_private.expand_rule(
+    ledger_private.parse_rule(given ->> 'rrule', (given ->> 'start')::date, 'rrule'),
+    (given ->> 'from')::date, (given ->> 'to')::date, 1001));
+  if cardinality(days) > 1000 then
+    perform ledger_private.fail('over_limit', 'to', format(
+      'The window holds over 1000 dates, which is the limit. End it by %s.', ledger_private.iso(days[1000])));
+  end if;
+
+  return jsonb_build_object('occurrences', array(
+    select jsonb_build_object('on', day, 'post_on', ledger_private.shifted(day, given ->> 'shift', book))
+    from unnest(days) day));
+end;
+$$;
+call ledger_private.publish('preview_schedule', 'Expands a rule over a window, with a book''s calendar if one is given.');

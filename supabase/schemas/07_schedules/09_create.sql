@@ -1,0 +1,98 @@
+create function ledger_private.lock_schedule(book ledger_private.books, schedule_id text)
+returns ledger_private.schedules
+language plpgsql set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(schedule_id);
+begin
+  perform from ledger_private.schedules s where s.book_id = book.id and s.id = wanted for no key update;
+  return (select ledger_private.find_schedule(book, schedule_id));
+end;
+$$;
+
+-- Parses a schedule or a change to one. Its entry is left to parse_entry.
+create function ledger_private.parse_terms(terms jsonb, shape jsonb) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  if jsonb_typeof(terms) = 'object' and terms -> 'entry' <> 'null' then
+    return ledger_private.parse(terms - 'entry', shape)
+      || jsonb_build_object('entry', ledger_private.parse_entry(terms -> 'entry', '{}', 'entry'));
+  end if;
+  return ledger_private.parse(terms, shape || '{"entry?": {}}');
+end;
+$$;
+
+-- Checks the terms now, so that a mistake is refused today and not set aside on the day that it falls due.
+create function ledger_private.add_version(
+  book ledger_private.books, schedule_id bigint, id bigint, effective_on date, terms jsonb, rule ledger_private.rule
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.require_landing(rule, terms ->> 'rrule', 'rrule') where terms ? 'rrule';
+  if terms ? 'entry' then
+    perform ledger_private.check_draft(book,
+      ledger_private.new_draft(book.id, 'schedule', (terms -> 'entry') || '{"movable": true, "path": "entry"}'));
+  end if;
+  insert into ledger_private.schedule_versions (book_id, schedule_id, effective_on, id, rrule, rule, shift, entry)
+  values (book.id, schedule_id, effective_on, id, terms ->> 'rrule', rule, terms ->> 'shift', terms -> 'entry');
+end;
+$$;
+
+-- Gives up the occurrences that fell due from a day until yesterday.
+create function ledger_private.drop_missed(book ledger_private.books, schedule ledger_private.schedules, since date)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  missed ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+begin
+  while missed.post_on < ledger_private.today(book) loop
+    insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
+    select book.id, schedule.id, missed.occurs_on, 'dropped' where missed.post_on >= since;
+    missed := ledger_private.next_occurrence(book, schedule, missed.occurs_on);
+  end loop;
+end;
+$$;
+
+create function ledger_private.create_schedule(book_id text, schedule jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := '{"shift": "none"}' || ledger_private.parse_terms(schedule, '{
+    "key": "key", "name?": "name", "start": "date", "rrule": "rrule",
+    "shift?": "none|previous|next", "backfill?": "boolean"}');
+  start date := (given ->> 'start')::date;
+  today date := ledger_private.today(book);
+  claim record;
+  created ledger_private.schedules;
+  first_on date;
+  posted integer;
+begin
+  if not given ? 'entry' then
+    perform ledger_private.fail('missing', 'entry', 'entry is required.');
+  end if;
+  claim := ledger_private.claim_key(book, 'schedule', given ->> 'key', given);
+  if claim.replayed then
+    return ledger_private.schedule_result(book, claim.id::text, 'replayed') || '{"posted": 0}';
+  end if;
+
+  insert into ledger_private.schedules (book_id, id, key, name, last_run_on)
+  values (book.id, claim.id, given ->> 'key', given ->> 'name', least(start, today) - 1)
+  returning * into created;
+  perform ledger_private.add_version(book, created.id, created.id, created.last_run_on + 1, given,
+    ledger_private.parse_rule(given ->> 'rrule', start, 'rrule'));
+
+  first_on := (select (ledger_private.next_occurrence(book, created, created.last_run_on)).occurs_on);
+  if given @> '{"backfill": false}' then
+    -- The last month is looked at date by date: a shift may have carried an occurrence to today or beyond.
+    created.last_run_on := greatest(created.last_run_on, today - 32);
+    perform ledger_private.drop_missed(book, created, '-infinity');
+  elsif first_on < today - 31 and not given ? 'backfill' then
+    perform ledger_private.fail('backfill_undecided', 'backfill', format(
+      'The first occurrence, %s, is over 31 days ago. Say backfill: true to post the past ones, or false to leave them.',
+      ledger_private.iso(first_on)));
+  end if;
+
+  posted := ledger_private.post_due(array[created]);
+  return ledger_private.schedule_result(book, created.id::text, 'created') || jsonb_build_object('posted', posted);
+end;
+$$;
+call ledger_private.publish('create_schedule', 'Creates a recurring entry, and posts what is already due.');

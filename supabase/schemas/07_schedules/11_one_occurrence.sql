@@ -1,0 +1,67 @@
+-- The occurrence on a day, for a person to skip or post; null if just that has been done to it already.
+create function ledger_private.pick_occurrence(
+  book ledger_private.books, schedule ledger_private.schedules, occurs_on text, wanted text
+) returns ledger_private.occurrence
+language plpgsql stable set search_path = '' as $$
+declare
+  day date := ledger_private.parse_argument('occurs_on', occurs_on, 'date')::date;
+  picked ledger_private.occurrence :=
+    ledger_private.next_occurrence(book, schedule, greatest(day - 1, schedule.last_run_on));
+  settled text := (
+    select replace(o.outcome, 'dropped', 'skipped') from ledger_private.occurrences o
+    where o.book_id = book.id and o.schedule_id = schedule.id and o.occurs_on = day);
+begin
+  if settled = wanted then
+    return null;
+  elsif settled = 'posted' then
+    perform ledger_private.fail('already_posted', 'occurs_on',
+      format('The occurrence of %s has posted. Void its entry instead.', occurs_on));
+  elsif settled = 'skipped' then
+    perform ledger_private.fail('already_skipped', 'occurs_on',
+      format('The occurrence of %s was skipped. Post an ordinary entry instead.', occurs_on));
+  elsif picked.occurs_on is distinct from day then
+    perform ledger_private.fail('not_an_occurrence', 'occurs_on', format(
+      'occurs_on is %s, but this schedule has nothing to post for that day. Give the date before any shift%s.',
+      occurs_on, '; the next is ' || ledger_private.iso(picked.occurs_on)));
+  end if;
+  return picked;
+end;
+$$;
+
+create function ledger_private.skip_occurrence(book_id text, schedule_id text, occurs_on text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+  picked ledger_private.occurrence := ledger_private.pick_occurrence(book, schedule, occurs_on, 'skipped');
+begin
+  if picked is null then
+    return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
+  values (book.id, schedule.id, picked.occurs_on, 'skipped');
+  perform ledger_private.replan(book, schedule);
+  return ledger_private.schedule_result(book, schedule_id, 'updated');
+end;
+$$;
+call ledger_private.publish('skip_occurrence', 'Keeps one occurrence from ever posting.');
+
+create function ledger_private.post_occurrence(book_id text, schedule_id text, occurs_on text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  schedule ledger_private.schedules := ledger_private.lock_schedule(book, schedule_id);
+  picked ledger_private.occurrence := ledger_private.pick_occurrence(book, schedule, occurs_on, 'posted');
+  replayed boolean := picked is null;
+begin
+  if not replayed then
+    picked.post_on := least(picked.post_on, ledger_private.today(book));
+    perform ledger_private.post_occurrences(array[picked], ledger_private.caller());
+    perform ledger_private.replan(book, schedule);
+  end if;
+  return ledger_private.schedule_result(book, schedule_id, ledger_private.status(replayed, 'posted'))
+    || jsonb_build_object('entry', ledger_private.entry_json(
+      ledger_private.entry_by_key(book.id, 'schedule', ledger_private.occurrence_key(schedule.id, occurs_on::date))));
+end;
+$$;
+call ledger_private.publish('post_occurrence', 'Posts one occurrence early, dated today. It does not post again.');
