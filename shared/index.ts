@@ -1,0 +1,13 @@
+export * from "./money.ts";
+export * from "./rules.ts";
+export type { Account, AccountType, Balance, NewAccount } from "./sdk/accounts.ts";
+export type { BookChanges, BookDetails, Member, NewBook, Role } from "./sdk/books.ts";
+export type { Entry, EntryContent, EntryFilter, Line, NewEntry, Transfer } from "./sdk/entries.ts";
+export { transferEntry } from "./sdk/entries.ts";
+export { LedgerError, OutcomeUnknownError } from "./sdk/errors.ts";
+export type { Connection, GatewayEvent, NewConnection } from "./sdk/gateways.ts";
+export { type Book, createLedger, type Ledger, type LedgerOptions } from "./sdk/ledger.ts";
+export type { PeriodEvent } from "./sdk/periods.ts";
+export type { NewSchedule, Occurrence, Schedule, ScheduleChange, SchedulePreview, Shift } from "./sdk/schedules.ts";
+export type { List, Page, Paging, WriteOptions } from "./sdk/scope.ts";
+export { hmacHex } from "./signatures.ts";

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { amount, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
+
+export const accountType = z.enum(["asset", "liability", "equity", "income", "expense"]);
+export type AccountType = z.infer<typeof accountType>;
+
+const account = z.object({ code: text, type: accountType, name: text, archived: z.boolean(), managed_as: maybeText });
+export type Account = z.infer<typeof account>;
+
+const balance = z.object({ account: text, type: accountType, as_of: text, currency: text, balance: amount });
+export type Balance = z.infer<typeof balance>;
+
+export interface NewAccount {
+  code: string;
+  type: AccountType;
+  name?: string;
+}
+
+const accountWritten = written.extend({ account });
+
+export function accounts(scope: Scope) {
+  const update = (account: string, changes: object, options?: WriteOptions) =>
+    scope.write("update_account", { account, changes }, accountWritten, options);
+
+  return {
+    create: (account: NewAccount, options?: WriteOptions) =>
+      scope.write("create_account", { account }, accountWritten, options),
+    rename: (code: string, name: string, options?: WriteOptions) => update(code, { name }, options),
+    archive: (code: string, options?: WriteOptions) => update(code, { archived: true }, options),
+    restore: (code: string, options?: WriteOptions) => update(code, { archived: false }, options),
+    list: (filter?: Paging & { include_archived?: boolean }) => scope.list("list_accounts", filter, account),
+    /** Positive on the account's normal side, as of the book's today unless a date is given. */
+    balance: (code: string, as_of?: string) => scope.read("balance", { account: code, as_of }, balance),
+    balances: (filter?: Paging & { as_of?: string }) => scope.list("list_balances", filter, balance),
+  };
+}

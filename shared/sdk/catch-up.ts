@@ -1,0 +1,26 @@
+import { z } from "zod";
+import type { Rpc } from "./rpc.ts";
+
+const INTERVAL_MS = 60_000;
+
+export const caughtUp = z.object({ posted: z.number(), has_more: z.boolean() });
+
+/** Gives the step that precedes a book's reads: one catch-up a minute, shared by the reads that wait for it. */
+export function catchUpBeforeReads(rpc: Rpc, onError: (error: unknown) => void): (book_id: string) => Promise<void> {
+  const recent = new Map<string, { at: number; done: Promise<void> }>();
+
+  return (book_id) => {
+    const now = Date.now();
+    // Oldest first, so a server that reads many books remembers only the last minute's.
+    for (const [id, { at }] of recent) {
+      if (now - at < INTERVAL_MS) break;
+      recent.delete(id);
+    }
+    const run = recent.get(book_id) ?? {
+      at: now,
+      done: rpc("catch_up", { book_id }, caughtUp).then(() => {}, onError),
+    };
+    recent.set(book_id, run);
+    return run.done;
+  };
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { amount, id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
+
+const lineTags = { account: text, segment: text.optional() };
+const line = z.union([
+  z.object({ ...lineTags, debit: amount, credit: z.never().optional() }),
+  z.object({ ...lineTags, credit: amount, debit: z.never().optional() }),
+]);
+export type Line = z.infer<typeof line>;
+
+const metadata = z.record(text, z.unknown());
+
+/** What an entry says, apart from its key and date. A schedule holds one. */
+export const entryContent = z.object({ memo: text.optional(), metadata: metadata.optional(), lines: z.array(line) });
+export type EntryContent = z.infer<typeof entryContent>;
+
+export interface NewEntry extends EntryContent {
+  /** From the event that the entry records, so that a retry repeats it: "fee:2026-04:student-17". */
+  key: string;
+  date?: string;
+}
+
+const source = z.enum(["manual", "schedule", "gateway", "void"]);
+
+export const entry = z.object({
+  id,
+  key: text,
+  date: text,
+  true_date: text,
+  memo: maybeText,
+  metadata: metadata.nullable(),
+  lines: z.array(line),
+  source,
+  source_id: maybeText.default(null),
+  recorded_at: text,
+  recorded_by: maybeText,
+  reverses: maybeText,
+  replaces: maybeText,
+  voided_by: maybeText,
+});
+export type Entry = z.infer<typeof entry>;
+
+export interface EntryFilter extends Paging {
+  from?: string;
+  to?: string;
+  account?: string;
+  segment?: string;
+  search?: string;
+  key?: string;
+  source?: z.infer<typeof source>;
+  source_id?: string;
+  include_voided?: boolean;
+}
+
+export interface Transfer extends Omit<NewEntry, "lines"> {
+  from: string;
+  to: string;
+  amount: bigint;
+}
+
+export const entryWritten = written.extend({ entry });
+const batchWritten = written.extend({ results: z.array(entryWritten.omit({ dry_run: true })) });
+const amendWritten = entryWritten.extend({ reversal: entry });
+
+/** The entry that moves an amount from one account to another. */
+export function transferEntry<Rest extends object>(transfer: Pick<Transfer, "from" | "to" | "amount"> & Rest) {
+  const { from, to, amount, ...rest } = transfer;
+  const lines: Line[] = [
+    { account: to, debit: amount },
+    { account: from, credit: amount },
+  ];
+  return { ...rest, lines };
+}
+
+export function entries(scope: Scope) {
+  return {
+    post: (entry: NewEntry, options?: WriteOptions) => scope.write("post_entry", { entry }, entryWritten, options),
+    /** All of them, or none. */
+    postBatch: (entries: NewEntry[], options?: WriteOptions) =>
+      scope.write("post_entries", { entries }, batchWritten, options),
+    /** Returns the reversal. */
+    void: (entry_id: string, reason: string, options?: WriteOptions) =>
+      scope.write("void_entry", { entry_id, reason }, entryWritten, options),
+    amend: (entry_id: string, entry: NewEntry, reason: string, options?: WriteOptions) =>
+      scope.write("amend_entry", { entry_id, entry, reason }, amendWritten, options),
+    get: async (entry_id: string) => (await scope.read("get_entry", { entry_id }, z.object({ entry }))).entry,
+    list: (filter?: EntryFilter) => scope.list("list_entries", filter, entry),
+  };
+}

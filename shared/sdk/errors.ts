@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+/** The ledger refused the call, and wrote nothing. Sending it again unchanged will not help. */
+export class LedgerError extends Error {
+  override readonly name = "LedgerError";
+  /** One of the codes in docs/errors.md, such as `key_conflict`. */
+  readonly code: string;
+  /** The input at fault, such as `lines[0].debit`. */
+  readonly field: string | null;
+  readonly status: number;
+
+  constructor(message: string, status: number, { code, field }: Refusal) {
+    super(message);
+    this.status = status;
+    this.code = code;
+    this.field = field;
+  }
+}
+
+/** No answer came, so a write may or may not have happened. Send the same call again: its key makes that safe. */
+export class OutcomeUnknownError extends Error {
+  override readonly name = "OutcomeUnknownError";
+}
+
+const refusal = z.object({ code: z.string(), field: z.string().nullable() });
+type Refusal = z.infer<typeof refusal>;
+
+interface ApiError {
+  code?: string;
+  message: string;
+  details?: string | null;
+}
+
+export function toLedgerError(error: ApiError, status: number): LedgerError {
+  if (error.code?.startsWith("PT") && error.details) {
+    return new LedgerError(error.message, status, refusal.parse(JSON.parse(error.details)));
+  }
+  // Refused before the ledger saw it: by the API gateway, by a grant, or by Postgres reading the arguments.
+  const code = status === 401 || status === 403 ? "forbidden" : status === 413 ? "over_limit" : "invalid_request";
+  return new LedgerError(error.message, status, { code, field: null });
+}

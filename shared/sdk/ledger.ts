@@ -1,0 +1,51 @@
+import { accounts } from "./accounts.ts";
+import { bookSettings, books } from "./books.ts";
+import { catchUpBeforeReads, caughtUp } from "./catch-up.ts";
+import { entries, type Transfer, transferEntry } from "./entries.ts";
+import { gateways } from "./gateways.ts";
+import { periods } from "./periods.ts";
+import { createRpc, type RetryOptions, type Supabase } from "./rpc.ts";
+import { previewSchedule, schedules } from "./schedules.ts";
+import { createScope, type Scope, type WriteOptions, written } from "./scope.ts";
+
+export interface LedgerOptions extends RetryOptions {
+  /** Whether a read first posts what the book's schedules owe, at most once a minute. Default true. */
+  catch_up?: boolean;
+  /** Told when that fails; the read is served regardless. Default: `console.warn`. */
+  onCatchUpError?: (error: unknown) => void;
+}
+
+/** Wraps a supabase-js client. Every call is made as that client's user, or as the operator with the secret key. */
+export function createLedger(supabase: Supabase, options: LedgerOptions = {}) {
+  const { catch_up = true, onCatchUpError = (error) => console.warn("onceledger: catch-up failed.", error) } = options;
+  const rpc = createRpc(supabase, options);
+  // One attempt, and a short one: a read is waiting.
+  const catchUp = catchUpBeforeReads(createRpc(supabase, { retries: 0, timeout_ms: 5000 }), onCatchUpError);
+  const project = createScope(rpc, {});
+
+  return {
+    books: books(project),
+    book: (id: string) => openBook(id, createScope(rpc, { book_id: id }, catch_up ? () => catchUp(id) : undefined)),
+    previewSchedule: previewSchedule(project),
+    configure: (settings: { users_create_books?: boolean }) => project.write("configure", { settings }, written),
+  };
+}
+
+function openBook(id: string, scope: Scope) {
+  const journal = entries(scope);
+  return {
+    id,
+    ...bookSettings(scope),
+    accounts: accounts(scope),
+    entries: journal,
+    periods: periods(scope),
+    schedules: schedules(scope),
+    gateways: gateways(scope),
+    /** Moves an amount from one account to another, as an ordinary two-line entry. */
+    transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),
+    catchUp: (options?: WriteOptions) => scope.write("catch_up", {}, caughtUp, options),
+  };
+}
+
+export type Ledger = ReturnType<typeof createLedger>;
+export type Book = ReturnType<typeof openBook>;

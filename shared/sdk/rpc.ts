@@ -1,0 +1,65 @@
+import type { z } from "zod";
+import { OutcomeUnknownError, toLedgerError } from "./errors.ts";
+
+interface Reply {
+  data: unknown;
+  error: { code?: string; message: string; details?: string | null } | null;
+  status: number;
+}
+
+/** The part of a supabase-js client that the SDK uses. */
+export interface Supabase {
+  schema(name: "ledger"): {
+    rpc(name: string, args: Record<string, unknown>): { abortSignal(signal: AbortSignal): PromiseLike<Reply> };
+  };
+}
+
+export interface RetryOptions {
+  /** How often a call whose outcome is unknown is sent again. Default 3. */
+  retries?: number;
+  /** The longest wait before the first retry; it doubles each time. Default 250. */
+  retry_delay_ms?: number;
+  /** How long one attempt may take. Default 15,000. */
+  timeout_ms?: number;
+}
+
+export type Rpc = <Result>(name: string, args: object, result: z.ZodType<Result>) => Promise<Result>;
+
+export function createRpc(supabase: Supabase, options: RetryOptions = {}): Rpc {
+  const { retries = 3, retry_delay_ms = 250, timeout_ms = 15_000 } = options;
+
+  return async (name, args, result) => {
+    // Copied now, so that every attempt sends the same content whatever the caller does to its object meanwhile.
+    const body = JSON.parse(JSON.stringify(args, toWire));
+    let lastFailure = "";
+    for (let attempt = 0; attempt <= retries; attempt++) {
+      if (attempt > 0) await sleep(retry_delay_ms * 2 ** (attempt - 1) * (0.5 + Math.random() / 2));
+      const request = supabase.schema("ledger").rpc(name, body);
+      const { data, error, status } = await request.abortSignal(AbortSignal.timeout(timeout_ms));
+
+      if (!error && data !== null) return result.parse(data);
+      if (error && isRefusal(status)) {
+        // An expired session, say, refuses this attempt but says nothing about the one that went unanswered.
+        if (attempt > 0 && !error.code?.startsWith("PT")) break;
+        throw toLedgerError(error, status);
+      }
+      lastFailure = error?.message ?? `an empty reply with status ${status}`;
+    }
+    throw new OutcomeUnknownError(`${name} got no answer (${lastFailure}). It is safe to send the same call again.`);
+  };
+}
+
+function isRefusal(status: number): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 429;
+}
+
+/** JSON would turn NaN and an invalid Date into null, which means "use the default". As text, SQL refuses them. */
+function toWire(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const isLost =
+    (value === null && this[key] instanceof Date) || (typeof value === "number" && !Number.isFinite(value));
+  return typeof value === "bigint" || isLost ? String(this[key]) : value;
+}
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

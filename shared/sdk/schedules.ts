@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { buildRule, type RuleOptions } from "../rules.ts";
+import { type EntryContent, entry, entryContent } from "./entries.ts";
+import { id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
+
+const shift = z.enum(["none", "previous", "next"]);
+export type Shift = z.infer<typeof shift>;
+
+const schedule = z.object({
+  id,
+  key: text,
+  name: maybeText,
+  state: z.enum(["active", "paused", "failing", "ended"]),
+  start: text,
+  rrule: text,
+  shift,
+  entry: entryContent,
+  next_on: maybeText,
+  next_post_on: maybeText,
+  last_run_on: text,
+  paused_from: maybeText,
+  ends_on: maybeText,
+  error: maybeText,
+});
+export type Schedule = z.infer<typeof schedule>;
+
+const occurrence = z.object({ on: text, post_on: text });
+export type Occurrence = z.infer<typeof occurrence>;
+
+const version = z.object({
+  effective_on: text,
+  rrule: maybeText,
+  shift: shift.nullable(),
+  entry: entryContent.nullable(),
+  recorded_by: maybeText,
+  recorded_at: text,
+});
+
+interface Timing {
+  /** RRULE text, or plain options such as `{ frequency: "monthly", day: 31 }`. */
+  rrule: string | RuleOptions;
+  shift?: Shift;
+}
+
+export interface NewSchedule extends Timing {
+  key: string;
+  name?: string;
+  start: string;
+  /** Whether to post past occurrences. Required when the first is over 31 days ago. */
+  backfill?: boolean;
+  entry: EntryContent;
+}
+
+export interface ScheduleChange extends Partial<Timing> {
+  key: string;
+  effective_on?: string;
+  entry?: EntryContent;
+}
+
+export interface SchedulePreview extends Timing {
+  start: string;
+  from: string;
+  to: string;
+}
+
+const scheduleWritten = written.extend({ schedule });
+const created = scheduleWritten.extend({ posted: z.number() });
+const changed = scheduleWritten.extend({ effective_on: text });
+const postedEarly = scheduleWritten.extend({ entry });
+const details = z.object({ schedule, upcoming: z.array(occurrence), versions: z.array(version) });
+const preview = z.object({ occurrences: z.array(occurrence) });
+
+function withRuleText({ rrule, ...rest }: Partial<Timing>): object {
+  return { ...rest, rrule: rrule && typeof rrule === "object" ? buildRule(rrule) : rrule };
+}
+
+export function previewSchedule(scope: Scope) {
+  return async (schedule: SchedulePreview) =>
+    (await scope.read("preview_schedule", { schedule: withRuleText(schedule) }, preview)).occurrences;
+}
+
+export function schedules(scope: Scope) {
+  return {
+    create: async (schedule: NewSchedule, options?: WriteOptions) =>
+      scope.write("create_schedule", { schedule: withRuleText(schedule) }, created, options),
+    change: async (schedule_id: string, change: ScheduleChange, options?: WriteOptions) =>
+      scope.write("change_schedule", { schedule_id, change: withRuleText(change) }, changed, options),
+    pause: (schedule_id: string, options?: WriteOptions) =>
+      scope.write("pause_schedule", { schedule_id }, scheduleWritten, options),
+    resume: (schedule_id: string, options?: WriteOptions) =>
+      scope.write("resume_schedule", { schedule_id }, scheduleWritten, options),
+    /** Now, or after the occurrences through a date. */
+    end: (schedule_id: string, through?: string, options?: WriteOptions) =>
+      scope.write("end_schedule", { schedule_id, through }, scheduleWritten, options),
+    /** `occurs_on` is the occurrence's date before any shift. */
+    skip: (schedule_id: string, occurs_on: string, options?: WriteOptions) =>
+      scope.write("skip_occurrence", { schedule_id, occurs_on }, scheduleWritten, options),
+    postEarly: (schedule_id: string, occurs_on: string, options?: WriteOptions) =>
+      scope.write("post_occurrence", { schedule_id, occurs_on }, postedEarly, options),
+    preview: previewSchedule(scope),
+    get: (schedule_id: string) => scope.read("get_schedule", { schedule_id }, details),
+    list: (filter?: Paging & { state?: Schedule["state"] }) => scope.list("list_schedules", filter, schedule),
+  };
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import type { Rpc } from "./rpc.ts";
+
+export const amount = z.string().transform(BigInt);
+export const text = z.string();
+export const maybeText = z.string().nullable();
+/** A dry run's rows never existed, so they come without ids. */
+export const id = z.string().default("");
+
+export const written = z.object({
+  status: z.enum(["created", "posted", "updated", "replayed"]),
+  dry_run: z.boolean().default(false),
+});
+export type Written = z.infer<typeof written>;
+
+export interface WriteOptions {
+  /** Run the real path, return what it would write, and keep nothing. */
+  dry_run?: boolean;
+}
+
+export interface Paging {
+  /** Items fetched per request, 1 to 1,000. Default 100. */
+  limit?: number;
+  /** The `next` of an earlier page. */
+  cursor?: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+/** Iterate it for every item, fetched a page at a time. */
+export interface List<Item> extends AsyncIterable<Item> {
+  /** Only the first page. */
+  page(): Promise<Page<Item>>;
+  toArray(): Promise<Item[]>;
+}
+
+/** How the SDK's parts call SQL: with the book's id filled in, and a catch-up before each read. */
+export interface Scope {
+  write<Result>(name: string, args: object, result: z.ZodType<Result>, options?: WriteOptions): Promise<Result>;
+  read<Result>(name: string, args: object, result: z.ZodType<Result>): Promise<Result>;
+  list<Item>(name: string, filter: Paging | undefined, item: z.ZodType<Item>, args?: object): List<Item>;
+}
+
+export function createScope(rpc: Rpc, fixedArgs: object, beforeRead?: () => Promise<void>): Scope {
+  const read: Scope["read"] = async (name, args, result) => {
+    await beforeRead?.();
+    return rpc(name, { ...args, ...fixedArgs }, result);
+  };
+
+  return {
+    read,
+    async write(name, args, result, options = {}) {
+      checkWriteOptions(options);
+      return rpc(name, { ...args, ...fixedArgs, ...options }, result);
+    },
+    list(name, filter, item, args) {
+      const page = z.object({ items: z.array(item), next: maybeText });
+      return createList((cursor = filter?.cursor) => read(name, { ...args, filter: { ...filter, cursor } }, page));
+    },
+  };
+}
+
+const writeOptions = z.strictObject({ dry_run: z.boolean().optional() });
+
+/** `{ dryRun: true }` or `{ dry_run: "" }` must not become a real write. */
+function checkWriteOptions(options: WriteOptions): void {
+  const { error } = writeOptions.safeParse(options);
+  if (error) throw new TypeError(`The only option of a write is dry_run, true or false. ${z.prettifyError(error)}`);
+}
+
+function createList<Item>(fetchPage: (cursor?: string) => Promise<Page<Item>>): List<Item> {
+  async function* iterate(): AsyncGenerator<Item> {
+    let page = await fetchPage();
+    yield* page.items;
+    while (page.next !== null) {
+      page = await fetchPage(page.next);
+      yield* page.items;
+    }
+  }
+
+  return {
+    [Symbol.asyncIterator]: iterate,
+    page: () => fetchPage(),
+    async toArray() {
+      const items: Item[] = [];
+      for await (const item of iterate()) items.push(item);
+      return items;
+    },
+  };
+}
