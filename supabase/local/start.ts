@@ -22,14 +22,14 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   process.on(signal, () => stack.stop().then(() => process.exit(0)));
 }
 
-const { url, publishableKey, secretKey } = stack;
+const { url, secretKey } = stack;
 console.log(`onceledger is serving at ${url}, on ${databaseUrl ? "DATABASE_URL" : "the embedded database"}.`);
 console.log(`Its keys are in ${join(dataDir, "env")}. Ctrl-C stops it.`);
 
 if (stack.firstStart) {
   try {
     const { tour } = await import("./tour.ts");
-    await tour({ url, publishableKey, secretKey });
+    await tour({ url, secretKey });
   } catch (error) {
     console.error(`The tour stopped early: ${messageOf(error)}`);
   }

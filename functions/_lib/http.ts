@@ -1,0 +1,56 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { cors } from "hono/cors";
+import type { z } from "zod";
+import { LedgerError, OutcomeUnknownError } from "../../shared/sdk/errors.ts";
+
+export const MEGABYTE = 1024 * 1024;
+
+export function refusal(status: number, code: string, message: string, field: string | null = null): LedgerError {
+  return new LedgerError(message, status, { code, field });
+}
+
+/** An Edge Function's routes, with CORS, a limit on the body, and errors as `{code, field, message}`. */
+export function createFunction(name: string, maxBodyBytes = MEGABYTE): Hono {
+  const app = new Hono().basePath(`/${name}`);
+  // Any origin: callers prove themselves with a header, never with a cookie.
+  app.use(cors({ allowMethods: ["GET", "POST"], maxAge: 3600 }));
+  app.use(
+    bodyLimit({
+      maxSize: maxBodyBytes,
+      onError() {
+        throw refusal(413, "over_limit", `The body is over the limit of ${maxBodyBytes / MEGABYTE} MB.`);
+      },
+    }),
+  );
+  app.notFound(({ req }) => errorResponse(refusal(404, "not_found", `There is no ${req.method} ${req.path}.`)));
+  app.onError(errorResponse);
+  return app;
+}
+
+function errorResponse(error: Error): Response {
+  if (error instanceof LedgerError) {
+    return Response.json({ code: error.code, field: error.field, message: error.message }, { status: error.status });
+  }
+  console.error(`${error.name}: ${error.message}`);
+  return Response.json(
+    { code: "unavailable", field: null, message: "The ledger could not answer. It is safe to send this again." },
+    { status: error instanceof OutcomeUnknownError ? 503 : 500 },
+  );
+}
+
+/** Reads a JSON body far enough to route it. SQL checks the rest. */
+export async function readJson<Body>({ req }: Context, shape: z.ZodType<Body>): Promise<Body> {
+  const json: unknown = await req.json().catch(() => {
+    throw refusal(400, "invalid", "The body is not JSON.");
+  });
+  const parsed = shape.safeParse(json);
+  if (parsed.success) return parsed.data;
+
+  const [issue] = parsed.error.issues;
+  if (issue?.code === "unrecognized_keys") {
+    throw refusal(400, "unknown_field", `${issue.keys[0]} is not a known field.`, issue.keys[0]);
+  }
+  const field = issue?.path.join(".") || null;
+  throw refusal(400, "invalid", `${field ?? "The body"} is wrong: ${issue?.message}.`, field);
+}

@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { caughtUp } from "../../shared/sdk/catch-up.ts";
+import { asCaller } from "../_lib/database.ts";
+import { createFunction, readJson } from "../_lib/http.ts";
+
+const app = createFunction("catch-up");
+
+app.post("/", async (c) => {
+  const rpc = asCaller(c.req.raw);
+  const body = await readJson(c, z.strictObject({ book_id: z.string() }));
+  return Response.json(await rpc("catch_up", body, caughtUp));
+});
+
+Deno.serve(app.fetch);
