@@ -31,7 +31,14 @@ function connect(apikey: string, headers: Record<string, string>): Rpc {
   return createRpc(supabase, { retries: 0 });
 }
 
-export const asOperator: Rpc = connect(env.SUPABASE_SECRET_KEYS, {});
+const operator = connect(env.SUPABASE_SECRET_KEYS, {});
+
+/** An error that is not the ledger's own refusal is our fault, not the caller's: it must answer 5xx and be retried. */
+export const asOperator: Rpc = (name, args, result) =>
+  operator(name, args, result).catch((error: unknown) => {
+    const isOurs = error instanceof LedgerError && (error.code === "invalid_request" || error.code === "forbidden");
+    throw isOurs ? new Error(`${name} failed: ${error.message}`) : error;
+  });
 
 /** Calls Postgres with the request's own credentials, so the database decides what they are worth. */
 export function asCaller(request: Request): Rpc {

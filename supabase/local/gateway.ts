@@ -22,7 +22,9 @@ const DRAIN_MS = 2_000;
 /** The one URL, with Supabase's paths. It listens first because the functions must be told the port. */
 export async function listen(port: number): Promise<Gateway> {
   let app = new Hono().all("*", (context) => context.json({ message: "The ledger is starting." }, 503));
-  const server = createServer(getRequestListener((request) => app.fetch(request), { overrideGlobalObjects: false }));
+  const server = createServer(
+    getRequestListener((request) => app.fetch(standard(request)), { overrideGlobalObjects: false }),
+  );
   try {
     await once(server.listen(port, "127.0.0.1"), "listening");
   } catch (error) {
@@ -41,6 +43,11 @@ export async function listen(port: number): Promise<Gateway> {
       clearTimeout(deadline);
     },
   };
+}
+
+/** The server hands over a lookalike that `new Request` rejects, and the body limit calls that on a preflight. */
+function standard({ url, method, headers, body }: Request): Request {
+  return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
 }
 
 function routes(api: Handler, functions: Handler): Hono {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { SupabaseClient } from "@supabase/supabase-js";
 import { type Book, createLedger, type NewBook, type NewEntry, type Role, transferEntry } from "../../shared/index.ts";
 import type { Caller, TestDatabase } from "./database.ts";
+import type { TestStack } from "./stack.ts";
 
 /** Without catch-up or retries, so that a test sees only what it asks for. */
 export function ledgerOver(client: SupabaseClient) {
@@ -41,4 +42,16 @@ export async function balanceOf(book: Book, account: string, asOf?: string): Pro
 /** Sets the clock to noon in Asia/Kolkata. */
 export function setDay(db: TestDatabase, date: string): Promise<void> {
   return db.setClock(`${date}T12:00:00+05:30`);
+}
+
+/** The same school, on the whole stack. */
+export async function stackBook(stack: TestStack, overrides: Partial<NewBook> = {}): Promise<Book> {
+  const ledger = ledgerOver(stack.operator);
+  return ledger.book((await ledger.books.create(newBook(overrides))).book.id);
+}
+
+/** The accounts that are not at zero. */
+export async function balancesOf(book: Book, as_of = "2199-12-31"): Promise<Record<string, bigint>> {
+  const balances = await book.accounts.balances({ as_of }).toArray();
+  return Object.fromEntries(balances.filter((row) => row.balance !== 0n).map((row) => [row.account, row.balance]));
 }

@@ -24,6 +24,8 @@ declare
   day date;
   posted_as bigint;
 begin
+  facts := ledger_private.parse(facts, '[{"kind": "payment|gateway_fee", "reference": "code",
+    "amount": "amount_or_zero", "tax?": "amount_or_zero", "currency": "name", "at": "amount"}, 1, 10]', 'facts');
   for fact in select f from jsonb_array_elements(facts) f order by f ->> 'kind' desc loop
     claim := ledger_private.claim_key(book, 'fact:' || connection.id, concat(fact ->> 'kind', ':', fact ->> 'reference'),
       jsonb_build_object('amount', fact -> 'amount', 'currency', fact -> 'currency'));

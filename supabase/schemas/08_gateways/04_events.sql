@@ -29,9 +29,8 @@ language plpgsql security definer set search_path = '' as $$
 declare
   connection ledger_private.connections := ledger_private.operator_connection(connection_id);
   book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'manage');
-  given jsonb := ledger_private.parse(event, '{"type": "name", "body": "body", "error?": "reason", "facts": [{
-    "kind": "payment|gateway_fee", "reference": "code", "amount": "amount_or_zero", "tax?": "amount_or_zero",
-    "currency": "name", "at": "amount"}, 0, 10]}');
+  given jsonb := ledger_private.parse(event,
+    '{"type": "name", "body": "body", "error?": "reason", "facts": ["metadata", 0, 10]}');
   bytes bytea := decode(given ->> 'body', 'base64');
   stored ledger_private.gateway_events;
   replayed boolean;

@@ -1,0 +1,98 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { createLedger, LedgerError, OutcomeUnknownError } from "../../shared/index.ts";
+import { balanceOf, fee, freshBook, setDay } from "../support/books.ts";
+import { supabaseOver, useDatabase } from "../support/database.ts";
+
+const db = useDatabase();
+afterEach(() => vi.restoreAllMocks());
+
+/** A fresh book, seen through a network that `meddle` controls. */
+async function bookBehind(meddle: (name: string, send: () => Promise<Response>) => Promise<Response>, options = {}) {
+  const direct = await freshBook(db);
+  const calls: string[] = [];
+  const client = supabaseOver((input, init) => {
+    calls.push(String(input).split("/").at(-1));
+    return meddle(calls.at(-1), () => db.fetch("operator")(input, init));
+  });
+  return { direct, calls, book: createLedger(client, { retry_delay_ms: 1, ...options }).book(direct.id) };
+}
+
+test("a post whose answer is lost is sent again with its key, and posts once", async () => {
+  const { book, direct, calls } = await bookBehind(async (_, send) => {
+    const reply = await send();
+    if (calls.length === 1) throw new TypeError("connection reset");
+    return calls.length === 2 ? new Response("Bad gateway", { status: 502 }) : reply;
+  });
+  expect(await book.entries.post(fee("k"))).toMatchObject({ status: "replayed" });
+  expect(await balanceOf(direct, "bank")).toBe(50_000n);
+});
+
+test("retries are bounded, and an empty reply is never a success", async () => {
+  const { book, calls } = await bookBehind(async () => new Response("", { status: 404 }));
+  await expect(book.entries.post(fee("k"))).rejects.toBeInstanceOf(OutcomeUnknownError);
+  expect(calls).toHaveLength(4);
+});
+
+test("a session that expires after a lost answer leaves the outcome unknown, not refused", async () => {
+  const { book, calls } = await bookBehind(async (_, send) => {
+    if (calls.length > 1) return Response.json({ code: "PGRST303", message: "JWT expired" }, { status: 401 });
+    await send();
+    throw new TypeError("connection reset");
+  });
+  await expect(book.entries.post(fee("k"))).rejects.toBeInstanceOf(OutcomeUnknownError);
+});
+
+test("a refusal is typed, and is not retried", async () => {
+  const { book, calls } = await bookBehind((_, send) => send());
+  const error = await book.entries.post(fee("k", -1n)).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(LedgerError);
+  expect(error).toMatchObject({ status: 400, code: "invalid", field: "lines[0].debit" });
+  expect(calls).toEqual(["post_entry"]);
+});
+
+test("reads catch up first, once a minute", async () => {
+  await setDay(db, "2026-01-01");
+  const { book, direct, calls } = await bookBehind((_, send) => send());
+  await direct.schedules.create({
+    key: "k",
+    start: "2026-01-02",
+    rrule: "FREQ=DAILY",
+    entry: { lines: fee("").lines },
+  });
+  await setDay(db, "2026-01-02");
+
+  expect(await Promise.all([balanceOf(book, "bank"), balanceOf(book, "bank")])).toEqual([50_000n, 50_000n]);
+  expect(calls).toEqual(["catch_up", "balance", "balance"]);
+
+  await setDay(db, "2026-01-03");
+  expect(await balanceOf(book, "bank")).toBe(50_000n);
+  vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+  expect(await balanceOf(book, "bank")).toBe(100_000n);
+});
+
+test("a catch-up that fails is reported, and the read is served", async () => {
+  const onCatchUpError = vi.fn();
+  const failCatchUp = async (name, send) => (name === "catch_up" ? new Response("down", { status: 503 }) : send());
+  const { book } = await bookBehind(failCatchUp, { onCatchUpError });
+  expect(await balanceOf(book, "bank")).toBe(0n);
+  expect(onCatchUpError).toHaveBeenCalledOnce();
+});
+
+test("a list fetches pages only as they are needed", async () => {
+  const { book, calls } = await bookBehind((_, send) => send(), { catch_up: false });
+  await book.entries.postBatch(["a", "b", "c", "d", "e"].map((key) => fee(key)));
+  const keys = [];
+  for await (const entry of book.entries.list({ limit: 2 })) {
+    if (keys.push(entry.key) === 3) break;
+  }
+  expect(keys).toEqual(["e", "d", "c"]);
+  expect(calls.filter((name) => name === "list_entries")).toHaveLength(2);
+});
+
+test("a mistyped option or an invalid Date never becomes a default", async () => {
+  const book = await freshBook(db);
+  await expect(book.entries.post(fee("k"), { dryRun: true })).rejects.toThrow(/dry_run/);
+  await expect(book.entries.post(fee("k"), { dry_run: "" })).rejects.toThrow(/dry_run/);
+  await expect(book.entries.post(fee("k", 1n, { date: new Date("?") }))).rejects.toMatchObject({ field: "date" });
+  expect(await balanceOf(book, "bank")).toBe(0n);
+});
