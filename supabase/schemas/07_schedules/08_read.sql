@@ -113,4 +113,4 @@ begin
     from unnest(days) day));
 end;
 $$;
-call ledger_private.publish('preview_schedule', 'Expands a rule over a window, with a book''s calendar if one is given.');
+call ledger_private.publish('preview_schedule', 'Expands a rule over a window, with a book''s calendar if given.');

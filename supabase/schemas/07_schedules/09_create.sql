@@ -87,7 +87,7 @@ begin
     perform ledger_private.drop_missed(book, created, '-infinity');
   elsif first_on < today - 31 and not given ? 'backfill' then
     perform ledger_private.fail('backfill_undecided', 'backfill', format(
-      'The first occurrence, %s, is over 31 days ago. Say backfill: true to post the past ones, or false to leave them.',
+      'The first occurrence, %s, is over 31 days ago. Say backfill: true to post past ones, or false to leave them.',
       ledger_private.iso(first_on)));
   end if;
 

@@ -4,6 +4,8 @@ create function ledger_private.caught_up(book ledger_private.books, schedule led
 returns ledger_private.schedules
 language plpgsql set search_path = '' as $$
 begin
+  -- Or the watermark would stay where the pause began, and a change would start there.
+  perform ledger_private.drop_missed(book, schedule, schedule.paused_from) where schedule.paused_from is not null;
   perform ledger_private.run_schedules(array[schedule]);
   return (select ledger_private.find_schedule(book, schedule.id::text));
 end;
@@ -58,6 +60,19 @@ begin
 end;
 $$;
 
+-- A new amount's or shift's default start: after the watermark, and not before a pending version that would otherwise
+-- override it ahead of the next occurrence.
+create function ledger_private.next_terms_start(book ledger_private.books, schedule ledger_private.schedules)
+returns date
+language plpgsql stable set search_path = '' as $$
+declare
+  upcoming ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+begin
+  return greatest(schedule.last_run_on + 1, (
+    select max(t.first_day) from ledger_private.timeline(schedule) t where t.first_day <= upcoming.occurs_on));
+end;
+$$;
+
 create function ledger_private.change_schedule(book_id text, schedule_id text, change jsonb) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
@@ -91,7 +106,7 @@ begin
     rule := case when effective is null then ledger_private.rule_from_next_period(schedule, given ->> 'rrule')
       else ledger_private.parse_rule(given ->> 'rrule', effective, 'rrule') end;
   end if;
-  effective := coalesce(effective, rule.start, schedule.last_run_on + 1);
+  effective := coalesce(effective, rule.start, ledger_private.next_terms_start(book, schedule));
   perform ledger_private.add_version(book, schedule.id, claim.id, effective, given, rule);
   return ledger_private.finish_change(book, schedule) || jsonb_build_object('effective_on', effective);
 end;
@@ -140,13 +155,17 @@ declare
   last_day date := ledger_private.parse_argument('through?', through, 'date')::date;
   today date := ledger_private.today(book);
 begin
-  if schedule.ends_on = last_day or (last_day is null and schedule.ends_on <= greatest(today, schedule.last_run_on)) then
+  if schedule.ends_on = last_day or (last_day is null and schedule.ends_on <= greatest(today, schedule.last_run_on))
+  then
     return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  -- The watermark rests on the last occurrence, so an end that has passed shows only once it is brought up to today.
+  if last_day is null or schedule.ends_on < today then
+    schedule := ledger_private.caught_up(book, schedule);
   end if;
   perform ledger_private.require_not_ended(schedule);
 
   if last_day is null then
-    schedule := ledger_private.caught_up(book, schedule);
     -- What is due but could not post is still owed.
     last_day := case when schedule.next_post_on <= today then greatest(today, schedule.next_on)
       else schedule.last_run_on end;
