@@ -1,0 +1,72 @@
+import type { Mutation } from "../mutation.ts";
+
+function edit(name: string, find: string, replace: string) {
+  return { file: `supabase/schemas/07_schedules/${name}.sql`, find, replace };
+}
+
+const create = "test/schedules/create.test.ts";
+const change = "test/schedules/change.test.ts";
+const sweep = "test/schedules/sweep.test.ts";
+
+export default [
+  {
+    bug: "a pending version overrides a newer amount",
+    edits: [edit("10_change", "ledger_private.next_terms_start(book, schedule)", "schedule.last_run_on + 1")],
+    caughtBy: [change, "a new amount reaches the next occurrence, whatever is pending before it"],
+  },
+  {
+    bug: "a change starts where the pause began",
+    edits: [edit("10_change", "where schedule.paused_from is not null", "where false")],
+    caughtBy: [change, "a change during a pause overrides those that took effect earlier in it"],
+  },
+  {
+    bug: "a passed end can be moved",
+    edits: [edit("10_change", " or schedule.ends_on < today", "")],
+    caughtBy: [change, "an end that has passed cannot be moved to bring the schedule back"],
+  },
+  {
+    bug: "a run resumes from the start date",
+    edits: [
+      edit(
+        "07_run",
+        "today := ledger_private.today(book);",
+        "today := ledger_private.today(book); schedule.last_run_on := '1900-01-01';",
+      ),
+    ],
+    caughtBy: [sweep, "the watermark alone keeps posted, skipped and paused days from returning"],
+  },
+  {
+    bug: "the clamp sticks",
+    edits: [
+      edit(
+        "06_timeline",
+        "day := greatest(after, span.first_day - 1);",
+        `day := greatest(after, span.first_day - 1);
+        if after >= (span.rule).start then span.rule := ledger_private.parse_rule(span.rrule, after, 'rrule'); end if;`,
+      ),
+    ],
+    caughtBy: [create, "rent on the 31st clamps to February's end and returns to the 31st"],
+  },
+  {
+    bug: "today is read in UTC",
+    edits: [
+      edit("07_run", "today := ledger_private.today(book);", "today := ledger_private.now() at time zone 'UTC';"),
+    ],
+    caughtBy: [sweep, "the day begins at midnight in Kathmandu"],
+  },
+  {
+    bug: "occurrences have no unique index",
+    edits: [edit("05_tables", "primary key (book_id, schedule_id, occurs_on),", "")],
+    caughtBy: [sweep, "the unique index alone stops a run that believes a skipped day is due"],
+  },
+  {
+    bug: "catch-up skips locked rows",
+    edits: [edit("07_run", "order by s.id for no key update", "order by s.id for no key update skip locked")],
+    caughtBy: [sweep, "a catch-up waits for the sweep, so its caller reads the entry"],
+  },
+  {
+    bug: "a skip takes no lock",
+    edits: [edit("09_create", "s.id = wanted for no key update", "s.id = wanted")],
+    caughtBy: [sweep, "a skip that loses to the sweep is told that the occurrence has posted"],
+  },
+] satisfies Mutation[];
