@@ -87,7 +87,8 @@ begin
   select array_agg(o.is_new order by (o.entry).id) into inserted from outcomes o;
 
   for i in 1 .. cardinality(drafts) loop
-    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end, not inserted[i]);
+    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end,
+      not inserted[i]);
   end loop;
   return results;
 end;

@@ -45,8 +45,11 @@ declare
   replacement ledger_private.written;
 begin
   draft.replaces := original.id;
-  draft.movable := draft.date is null;
-  draft.date := coalesce(draft.date, original.date);
+  if draft.date is null then
+    draft.date := original.date;
+    draft.true_date := original.true_date;
+    draft.movable := true;
+  end if;
 
   reversal := ledger_private.reverse(original, reason);
   replacement := ledger_private.write_entry(draft);

@@ -43,7 +43,7 @@ begin
       and (not given ? 'search' or strpos(lower(e.memo), lower(given ->> 'search')) > 0)
       and (not given ? 'segment' or given ->> 'segment' in (
         select l.segment from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id))
-      and (given @> '{"include_voided": true}' or (e.reverses is null and (
+      and (given @> '{"include_voided": true}' or given @> '{"source": "void"}' or (e.reverses is null and (
         select r.id from ledger_private.entries r where r.book_id = book.id and r.reverses = e.id) is null))
     order by candidate.date desc, candidate.id desc limit ledger_private.fetch_size(given)), given, 'date', 'id');
 end;
