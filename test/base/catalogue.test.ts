@@ -1,0 +1,155 @@
+// Generated from Postgres's own catalogue, so that a function or table added later is covered too.
+import { beforeAll, expect, test } from "vitest";
+import type { Book } from "../../shared/index.ts";
+import { addMember, fee, freshBook, setDay } from "../support/books.ts";
+import { useDatabase } from "../support/database.ts";
+import { refusal } from "./refusal.ts";
+
+const db = useDatabase();
+const openToStrangers = ["list_books", "preview_schedule"];
+const ours = "('ledger'::regnamespace, 'ledger_private'::regnamespace)";
+const tables = "pg_class c where c.relnamespace = 'ledger_private'::regnamespace and c.relkind in ('r', 'p')";
+const apiRoles = "unnest(array['anon', 'authenticated', 'service_role']) api_role";
+
+let book: Book;
+let stranger: string;
+let calls: { name: string; writes: boolean; args: Record<string, unknown> }[];
+
+async function names(sql: string): Promise<string[]> {
+  return (await db.query<{ name: string }>(`select distinct name::text from (${sql}) found (name) order by 1`)).map(
+    ({ name }) => name,
+  );
+}
+
+beforeAll(async () => {
+  await setDay(db, "2026-04-10");
+  book = await freshBook(db);
+  stranger = (await addMember(db, await freshBook(db), "owner")).user;
+  // Nonsense in every argument but the book: the caller must be refused before anything is parsed.
+  calls = await db.query(
+    `select p.proname as name, p.provolatile = 'v' as writes, coalesce((
+       select jsonb_object_agg(a.name, case when a.name = 'book_id' then to_jsonb($1::text)
+         when a.type = 'jsonb'::regtype then '{"nonsense": 1}' when a.type = 'text'::regtype then '"?"' end)
+       from unnest(p.proargnames, p.proargtypes::oid[]) a (name, type)), '{}') as args
+     from pg_proc p where p.pronamespace = 'ledger'::regnamespace`,
+    [book.id],
+  );
+  expect(calls.map(({ name }) => name)).toContain("post_entry");
+});
+
+test("every API function is refused to anon", async () => {
+  for (const { name, args } of calls) expect.soft(await refusal(db.rpc("anon", name, args)), name).toBe("42501");
+});
+
+test("every API function is refused to a stranger", async () => {
+  for (const { name, args } of calls.filter((call) => !openToStrangers.includes(call.name))) {
+    const expected = "book_id" in args ? "PT404 not_found book_id" : "PT403 forbidden";
+    expect.soft(await refusal(db.rpc(stranger, name, args)), name).toBe(expected);
+  }
+});
+
+test("the functions open to a stranger reveal nothing of a book", async () => {
+  expect(await db.rpc(await db.createUser(), "list_books")).toEqual({ items: [], next: null });
+  const schedule = { start: "2026-01-01", rrule: "FREQ=DAILY", from: "2026-01-01", to: "2026-01-02" };
+  expect(await refusal(db.rpc(stranger, "preview_schedule", { schedule, book_id: book.id }))).toBe(
+    "PT404 not_found book_id",
+  );
+});
+
+test("every write but catch-up is refused to an auditor", async () => {
+  const { user } = await addMember(db, book, "auditor");
+  for (const { name, args } of calls.filter((call) => call.writes && call.name !== "catch_up")) {
+    expect.soft(await refusal(db.rpc(user, name, args)), name).toMatch(/^PT403 forbidden/);
+  }
+});
+
+test.for(["repeatable read", "serializable"])("every write to a book is refused at %s", async (level) => {
+  for (const { name, args } of calls.filter((call) => call.writes && "book_id" in call.args)) {
+    const transaction = await db.begin();
+    await transaction.query(`set transaction isolation level ${level}`);
+    expect.soft(await refusal(transaction.rpc(name, args)), name).toBe("PT422 isolation_level");
+    await transaction.rollback();
+  }
+});
+
+test.for(
+  Object.entries({
+    "every API function has a comment, runs as its caller and returns jsonb": `
+      select proname from pg_proc where pronamespace = 'ledger'::regnamespace
+      and (obj_description(oid, 'pg_proc') is null or prosecdef or prorettype <> 'jsonb'::regtype)`,
+    "no function is overloaded": `
+      select proname from pg_proc where pronamespace in ${ours} group by pronamespace, proname having count(*) > 1`,
+    "every function fixes its search path": `
+      select proname from pg_proc where pronamespace in ${ours} and (proconfig @> array['search_path=""']) is not true`,
+    "nothing is executable by public or anon": `
+      select proname from pg_proc where pronamespace in ${ours}
+      and (has_function_privilege('anon', oid, 'execute') or has_function_privilege('public', oid, 'execute'))`,
+    "no private function that can write is executable unless published": `
+      select proname from ${apiRoles}, pg_proc p where pronamespace = 'ledger_private'::regnamespace
+      and provolatile = 'v' and has_function_privilege(api_role, p.oid, 'execute')
+      and proname not in (select proname from pg_proc where pronamespace = 'ledger'::regnamespace)`,
+    "no API role may write a table": `
+      select relname from ${apiRoles}, ${tables}
+      and (has_table_privilege(api_role, c.oid, 'delete, truncate, trigger')
+        or has_any_column_privilege(api_role, c.oid, 'insert, update, references'))`,
+    "every table has row security": `select relname from ${tables} and not relrowsecurity`,
+    "the exposed schema holds no table or view":
+      "select relname from pg_class where relnamespace = 'ledger'::regnamespace",
+  }),
+)("%s", async ([, offenders]) => {
+  expect(await names(offenders)).toEqual([]);
+});
+
+test("every key leads with book_id, but for those that find a book or a user", async () => {
+  const first = (table: string, column: string) =>
+    `(select attname from pg_attribute where attrelid = ${table} and attnum = ${column}) is distinct from 'book_id'`;
+  expect(
+    await names(`
+      select c.relname from pg_index i join pg_class c on c.oid = i.indexrelid
+      where c.relnamespace = 'ledger_private'::regnamespace and i.indisunique and ${first("i.indrelid", "i.indkey[0]")}
+      union select conname from pg_constraint
+      where connamespace = 'ledger_private'::regnamespace and contype = 'f' and ${first("conrelid", "conkey[1]")}`),
+  ).toEqual([
+    "books_key_owner_key_key",
+    "books_pkey",
+    "connections_id_key",
+    "members_user_id_fkey",
+    "merchant_in_one_book",
+    "settings_pkey",
+  ]);
+});
+
+test("row security alone hides another book's rows", async () => {
+  const { user: owner } = await addMember(db, book, "owner");
+  await book.schedules.create({
+    key: "fee",
+    start: "2026-04-10",
+    rrule: "FREQ=DAILY",
+    entry: { lines: fee("").lines },
+  });
+  await book.periods.close("2026-03-31");
+  const { connection } = await db.rpc<{ connection: { id: string } }>("operator", "connect_gateway", {
+    book_id: book.id,
+    connection: { gateway: "razorpay", mode: "test", merchant_id: "acc_1", secrets: { webhook_secret: "secret" } },
+  });
+  const facts = [{ kind: "payment", reference: "pay_1", amount: "100", currency: "INR", at: "1775800000" }];
+  await db.rpc("operator", "receive_gateway_event", {
+    connection_id: connection.id,
+    event: { type: "payment.captured", body: btoa("{}"), facts },
+  });
+
+  const readable = await names(`select relname from ${tables} and has_table_privilege('authenticated', oid, 'select')`);
+  expect(readable).toContain("lines");
+  const seenBy = async (user: string) => {
+    const transaction = await db.begin(user);
+    const seen: string[] = [];
+    for (const table of readable) {
+      const sql = `select from ledger_private.${table} where ${table === "books" ? "id" : "book_id"} = $1`;
+      if ((await transaction.query(sql, [book.id])).length > 0) seen.push(table);
+    }
+    await transaction.rollback();
+    return seen;
+  };
+  expect(await seenBy(owner), "give every table a row above, or its policy goes untested").toEqual(readable);
+  expect(await seenBy(stranger)).toEqual([]);
+});

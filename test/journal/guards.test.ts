@@ -1,0 +1,52 @@
+// What the tables refuse by themselves, even from a superuser who goes round the API.
+import { beforeAll, describe, expect, test } from "vitest";
+import { fee, freshBook } from "../support/books.ts";
+import { useDatabase } from "../support/database.ts";
+
+const db = useDatabase();
+let bookId: string;
+let postedId: string;
+
+beforeAll(async () => {
+  const book = await freshBook(db);
+  bookId = book.id;
+  postedId = (await book.entries.post(fee("fee", 100n, { date: "2026-04-01" }))).entry.id;
+});
+
+const entry = (id: number, lineCount = 2) => `
+  insert into ledger_private.entries (book_id, id, date, line_count, source, key)
+  values ('${bookId}', ${id}, '2026-04-01', ${lineCount}, 'manual', '${id}')`;
+const lines = (id: number | string, amounts: number[], offset = 0) => `
+  insert into ledger_private.lines (book_id, entry_id, date, number, account, amount)
+  select '${bookId}', ${id}, '2026-04-01', number + ${offset}, 'bank', amount
+  from unnest(array[${amounts}]) with ordinality line (amount, number)`;
+
+describe.for(["origin", "replica"])("in %s mode", (mode) => {
+  const run = (sql: string) => db.superuser(`set local session_replication_role = ${mode}; ${sql}`);
+  const refused = (code: string) => ({ code: "PT422", detail: expect.stringContaining(code) });
+
+  test(`history cannot be updated, deleted or truncated (${mode})`, async () => {
+    for (const table of ["entries", "lines", "period_events"].map((name) => `ledger_private.${name}`)) {
+      for (const sql of [
+        `update ${table} set book_id = book_id`,
+        `delete from ${table}`,
+        `truncate ${table} cascade`,
+      ]) {
+        await expect(run(sql), sql).rejects.toMatchObject(refused("append_only"));
+      }
+    }
+  });
+
+  test(`an entry cannot be unbalanced, empty, short or extended (${mode})`, async () => {
+    const id = mode === "origin" ? -1 : -2;
+    for (const sql of [
+      `with entry as (${entry(id)}) ${lines(id, [5, -4])}`,
+      entry(id),
+      `with entry as (${entry(id, 4)}) ${lines(id, [5, -5])}`,
+      lines(postedId, [5, -5], 2),
+    ]) {
+      await expect(run(sql), sql).rejects.toMatchObject(refused("unbalanced"));
+    }
+    await expect(run(`with entry as (${entry(id)}) ${lines(id, [5, -5])}`)).resolves.toEqual([]);
+  });
+});

@@ -1,0 +1,75 @@
+import type { Mutation } from "../mutation.ts";
+
+const edit = (file: string, find: string, replace: string) => ({ file: `supabase/schemas/${file}`, find, replace });
+
+export default [
+  {
+    bug: "keys are not unique",
+    edits: [edit("04_journal/01_tables.sql", "unique (book_id, source, key)", "unique (book_id, source, key, id)")],
+    caughtBy: ["test/journal/races.test.ts", "posts racing on one key move the money once"],
+  },
+  {
+    bug: "a dry run keeps its writes",
+    edits: [
+      edit(
+        "01_base/08_publish.sql",
+        "raise sqlstate 'DRYOK' using message = 'DRY_RUN_OK';",
+        "return result || '{\"dry_run\": true}';",
+      ),
+    ],
+    caughtBy: ["test/journal/journal.test.ts", "a dry run leaves every table as it was"],
+  },
+  {
+    bug: "a stranger passes for a member",
+    edits: [edit("02_books/02_callers.sql", " or (caller is not null and held is null)", "")],
+    caughtBy: ["test/base/catalogue.test.ts", "every API function is refused to a stranger"],
+  },
+  {
+    bug: "anon is granted the API",
+    edits: [
+      edit("11_maintenance/08_grants.sql", "ledger_private to authenticated", "ledger_private to anon, authenticated"),
+      edit("11_maintenance/08_grants.sql", "ledger to authenticated", "ledger to anon, authenticated"),
+      edit("11_maintenance/08_grants.sql", "function %s to authenticated", "function %s to anon, authenticated"),
+    ],
+    caughtBy: ["test/base/catalogue.test.ts", "every API function is refused to anon"],
+  },
+  {
+    bug: "a batch takes its keys unsorted",
+    edits: [edit("04_journal/05_write_entries.sql", " order by e.book_id, e.source, e.key, e.id", "")],
+    caughtBy: ["test/journal/races.test.ts", "batches with keys in opposite orders do not deadlock"],
+  },
+  {
+    bug: "two amendments share one void",
+    edits: [edit("04_journal/07_void.sql", "reversal.replayed and not replacement.replayed", "false")],
+    caughtBy: ["test/journal/races.test.ts", "of two amendments at once, one stands"],
+  },
+  {
+    bug: "a close does not stop writers",
+    edits: [edit("02_books/03_locks.sql", "pg_advisory_xact_lock(", "pg_advisory_xact_lock_shared(")],
+    caughtBy: ["test/journal/races.test.ts", "a writer queued behind a close meets the closed period"],
+  },
+  {
+    bug: "an amendment forgets the true date",
+    edits: [edit("04_journal/07_void.sql", "draft.true_date := original.true_date;", "")],
+    caughtBy: [
+      "test/journal/journal.test.ts",
+      "corrections of a closed day land on the first open one, and keep the true date",
+    ],
+  },
+  {
+    bug: "the rules come before the key",
+    edits: [
+      edit(
+        "04_journal/05_write_entries.sql",
+        "(ledger_private.entry_by_key(book.id, draft.source, draft.key)).id is null",
+        "true",
+      ),
+    ],
+    caughtBy: ["test/journal/journal.test.ts", "a retry replays after its period has closed"],
+  },
+  {
+    bug: "row security shows any book to a member of one",
+    edits: [edit("02_books/02_callers.sql", "m.user_id = auth.uid() and ", "")],
+    caughtBy: ["test/base/catalogue.test.ts", "row security alone hides another book's rows"],
+  },
+] satisfies Mutation[];
