@@ -1,4 +1,4 @@
-import { afterEach, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { balanceOf, freshBook, setDay } from "../support/books.ts";
 import { realPostgres, useDatabase } from "../support/database.ts";
 import { dates, posted, rent, rentOf, scheduleOn } from "./rent.ts";
@@ -10,7 +10,7 @@ const STEP = "select ledger_private.sweep_step() as worked";
 const sweep = () => db.runJob("onceledger_sweep");
 
 // The sweep serves every book, so one test's schedules must not fall due in the next.
-afterEach(async () => {
+beforeEach(async () => {
   await db.query("update ledger_private.schedules set due_at = null");
 });
 
