@@ -161,8 +161,8 @@ begin
     when kind in ('key', 'name') then case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end
     when kind = 'date' then case when not ledger_private.is_date(value)
       then 'a real date from 1900 to 2199, written YYYY-MM-DD' end
-    when kind = 'memo' then null
-    when kind in ('reason', 'rrule', 'body') then case when value !~ '\S' then 'text that is not blank' end
+    when kind in ('memo', 'body') then null
+    when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
     when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
     when kind = 'uuid' then case when value !~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' then 'a UUID' end
     when kind = 'dated_cursor' then case
@@ -1386,7 +1386,8 @@ begin
   select array_agg(o.is_new order by (o.entry).id) into inserted from outcomes o;
 
   for i in 1 .. cardinality(drafts) loop
-    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end, not inserted[i]);
+    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end,
+      not inserted[i]);
   end loop;
   return results;
 end;
@@ -1512,8 +1513,11 @@ declare
   replacement ledger_private.written;
 begin
   draft.replaces := original.id;
-  draft.movable := draft.date is null;
-  draft.date := coalesce(draft.date, original.date);
+  if draft.date is null then
+    draft.date := original.date;
+    draft.true_date := original.true_date;
+    draft.movable := true;
+  end if;
 
   reversal := ledger_private.reverse(original, reason);
   replacement := ledger_private.write_entry(draft);
@@ -1691,7 +1695,7 @@ begin
       and (not given ? 'search' or strpos(lower(e.memo), lower(given ->> 'search')) > 0)
       and (not given ? 'segment' or given ->> 'segment' in (
         select l.segment from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id))
-      and (given @> '{"include_voided": true}' or (e.reverses is null and (
+      and (given @> '{"include_voided": true}' or given @> '{"source": "void"}' or (e.reverses is null and (
         select r.id from ledger_private.entries r where r.book_id = book.id and r.reverses = e.id) is null))
     order by candidate.date desc, candidate.id desc limit ledger_private.fetch_size(given)), given, 'date', 'id');
 end;
@@ -2175,7 +2179,7 @@ begin
     perform ledger_private.fail('rule_never_lands', field, format(
       '%s is %s, which lands on no day from %s through %s. %s',
       field, ledger_private.shown(to_jsonb(rrule)), ledger_private.iso(rule.start), ledger_private.iso(rule.until),
-      case when rrule ilike '%UNTIL%' then 'Move UNTIL later, or name' else 'Name' end || ' days that the calendar has.'));
+      case when rrule ilike '%UNTIL%' then 'Move UNTIL later, or name' else 'Name' end || ' days that exist.'));
   end if;
 end;
 $$;
@@ -2321,7 +2325,9 @@ begin
   update ledger_private.schedules s
   set last_run_on = schedule.last_run_on, paused_from = schedule.paused_from, ends_on = schedule.ends_on,
     next_on = upcoming.occurs_on, next_post_on = upcoming.post_on,
-    due_at = upcoming.post_on::timestamp at time zone book.time_zone,
+    -- Where the clocks make midnight come twice, Postgres takes the second; the day begins at the first.
+    due_at = least(upcoming.post_on::timestamp at time zone book.time_zone,
+      (upcoming.post_on - interval '1 second') at time zone book.time_zone + interval '1 second'),
     failures = 0, error = null
   where s.book_id = book.id and s.id = schedule.id;
 end;
@@ -2581,7 +2587,7 @@ begin
     from unnest(days) day));
 end;
 $$;
-call ledger_private.publish('preview_schedule', 'Expands a rule over a window, with a book''s calendar if one is given.');
+call ledger_private.publish('preview_schedule', 'Expands a rule over a window, with a book''s calendar if given.');
 
 -- supabase/schemas/07_schedules/09_create.sql
 
@@ -2674,7 +2680,7 @@ begin
     perform ledger_private.drop_missed(book, created, '-infinity');
   elsif first_on < today - 31 and not given ? 'backfill' then
     perform ledger_private.fail('backfill_undecided', 'backfill', format(
-      'The first occurrence, %s, is over 31 days ago. Say backfill: true to post the past ones, or false to leave them.',
+      'The first occurrence, %s, is over 31 days ago. Say backfill: true to post past ones, or false to leave them.',
       ledger_private.iso(first_on)));
   end if;
 
@@ -2692,6 +2698,8 @@ create function ledger_private.caught_up(book ledger_private.books, schedule led
 returns ledger_private.schedules
 language plpgsql set search_path = '' as $$
 begin
+  -- Or the watermark would stay where the pause began, and a change would start there.
+  perform ledger_private.drop_missed(book, schedule, schedule.paused_from) where schedule.paused_from is not null;
   perform ledger_private.run_schedules(array[schedule]);
   return (select ledger_private.find_schedule(book, schedule.id::text));
 end;
@@ -2746,6 +2754,20 @@ begin
 end;
 $$;
 
+-- A new amount's or shift's default start: after the watermark, and not before a pending version that would otherwise
+-- override it ahead of the next occurrence.
+create function ledger_private.next_terms_start(book ledger_private.books, schedule ledger_private.schedules)
+returns date
+language plpgsql stable set search_path = '' as $$
+declare
+  upcoming ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+begin
+  -- Today rather than tomorrow, or this would override a correction made later today.
+  return greatest(schedule.last_run_on + (schedule.last_run_on <> ledger_private.today(book))::integer, (
+    select max(t.first_day) from ledger_private.timeline(schedule) t where t.first_day <= upcoming.occurs_on));
+end;
+$$;
+
 create function ledger_private.change_schedule(book_id text, schedule_id text, change jsonb) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
@@ -2779,7 +2801,7 @@ begin
     rule := case when effective is null then ledger_private.rule_from_next_period(schedule, given ->> 'rrule')
       else ledger_private.parse_rule(given ->> 'rrule', effective, 'rrule') end;
   end if;
-  effective := coalesce(effective, rule.start, schedule.last_run_on + 1);
+  effective := coalesce(effective, rule.start, ledger_private.next_terms_start(book, schedule));
   perform ledger_private.add_version(book, schedule.id, claim.id, effective, given, rule);
   return ledger_private.finish_change(book, schedule) || jsonb_build_object('effective_on', effective);
 end;
@@ -2828,13 +2850,17 @@ declare
   last_day date := ledger_private.parse_argument('through?', through, 'date')::date;
   today date := ledger_private.today(book);
 begin
-  if schedule.ends_on = last_day or (last_day is null and schedule.ends_on <= greatest(today, schedule.last_run_on)) then
+  if schedule.ends_on = last_day or (last_day is null and schedule.ends_on <= greatest(today, schedule.last_run_on))
+  then
     return ledger_private.schedule_result(book, schedule_id, 'replayed');
+  end if;
+  -- The watermark rests on the last occurrence, so an end that has passed shows only once it is brought up to today.
+  if last_day is null or schedule.ends_on < today then
+    schedule := ledger_private.caught_up(book, schedule);
   end if;
   perform ledger_private.require_not_ended(schedule);
 
   if last_day is null then
-    schedule := ledger_private.caught_up(book, schedule);
     -- What is due but could not post is still owed.
     last_day := case when schedule.next_post_on <= today then greatest(today, schedule.next_on)
       else schedule.last_run_on end;
@@ -3157,6 +3183,8 @@ declare
   day date;
   posted_as bigint;
 begin
+  facts := ledger_private.parse(facts, '[{"kind": "payment|gateway_fee", "reference": "code",
+    "amount": "amount_or_zero", "tax?": "amount_or_zero", "currency": "name", "at": "amount"}, 1, 10]', 'facts');
   for fact in select f from jsonb_array_elements(facts) f order by f ->> 'kind' desc loop
     claim := ledger_private.claim_key(book, 'fact:' || connection.id, concat(fact ->> 'kind', ':', fact ->> 'reference'),
       jsonb_build_object('amount', fact -> 'amount', 'currency', fact -> 'currency'));
@@ -3216,9 +3244,8 @@ language plpgsql security definer set search_path = '' as $$
 declare
   connection ledger_private.connections := ledger_private.operator_connection(connection_id);
   book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'manage');
-  given jsonb := ledger_private.parse(event, '{"type": "name", "body": "body", "error?": "reason", "facts": [{
-    "kind": "payment|gateway_fee", "reference": "code", "amount": "amount_or_zero", "tax?": "amount_or_zero",
-    "currency": "name", "at": "amount"}, 0, 10]}');
+  given jsonb := ledger_private.parse(event,
+    '{"type": "name", "body": "body", "error?": "reason", "facts": ["metadata", 0, 10]}');
   bytes bytea := decode(given ->> 'body', 'base64');
   stored ledger_private.gateway_events;
   replayed boolean;

@@ -126,3 +126,11 @@ test("an end that has passed cannot be moved to bring the schedule back", async 
   await expect(book.schedules.end(id, "2026-12-31")).rejects.toMatchObject({ code: "schedule_ended" });
   expect(await dates(book)).toEqual(["2026-01-01", "2026-02-01"]);
 });
+
+test("a correction effective today overrides a change made earlier today", async () => {
+  const { book, id } = await scheduleOn(db, "2026-01-10");
+  await book.schedules.change(id, { key: "typo", entry: rentOf(2000n) });
+  await book.schedules.change(id, { key: "mended", effective_on: "2026-01-10", entry: rentOf(200n) });
+  await catchUpOn(db, book, "2026-02-01");
+  expect(await amounts(book)).toEqual([100n, 200n]);
+});

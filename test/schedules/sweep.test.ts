@@ -44,6 +44,13 @@ test.each([
   expect(await dates(book)).toEqual(["2026-11-05"]);
 });
 
+test("where midnight comes twice, the day begins at the first", async () => {
+  const { book } = await scheduleOn(db, "2026-10-20", { start: "2026-11-01" }, { time_zone: "America/Havana" });
+  await db.setClock("2026-11-01T04:00:00Z");
+  await db.query(STEP);
+  expect(await dates(book)).toEqual(["2026-11-01"]);
+});
+
 test("a voided occurrence stays away", async () => {
   const { book } = await scheduleOn(db, "2026-01-01", daily);
   for (const entry of await posted(book)) await book.entries.void(entry.id, "Not bought");

@@ -72,8 +72,8 @@ begin
     when kind in ('key', 'name') then case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end
     when kind = 'date' then case when not ledger_private.is_date(value)
       then 'a real date from 1900 to 2199, written YYYY-MM-DD' end
-    when kind = 'memo' then null
-    when kind in ('reason', 'rrule', 'body') then case when value !~ '\S' then 'text that is not blank' end
+    when kind in ('memo', 'body') then null
+    when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
     when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
     when kind = 'uuid' then case when value !~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' then 'a UUID' end
     when kind = 'dated_cursor' then case

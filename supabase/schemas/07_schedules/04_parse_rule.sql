@@ -103,7 +103,7 @@ begin
     perform ledger_private.fail('rule_never_lands', field, format(
       '%s is %s, which lands on no day from %s through %s. %s',
       field, ledger_private.shown(to_jsonb(rrule)), ledger_private.iso(rule.start), ledger_private.iso(rule.until),
-      case when rrule ilike '%UNTIL%' then 'Move UNTIL later, or name' else 'Name' end || ' days that the calendar has.'));
+      case when rrule ilike '%UNTIL%' then 'Move UNTIL later, or name' else 'Name' end || ' days that exist.'));
   end if;
 end;
 $$;

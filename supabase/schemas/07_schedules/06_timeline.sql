@@ -83,7 +83,9 @@ begin
   update ledger_private.schedules s
   set last_run_on = schedule.last_run_on, paused_from = schedule.paused_from, ends_on = schedule.ends_on,
     next_on = upcoming.occurs_on, next_post_on = upcoming.post_on,
-    due_at = upcoming.post_on::timestamp at time zone book.time_zone,
+    -- Where the clocks make midnight come twice, Postgres takes the second; the day begins at the first.
+    due_at = least(upcoming.post_on::timestamp at time zone book.time_zone,
+      (upcoming.post_on - interval '1 second') at time zone book.time_zone + interval '1 second'),
     failures = 0, error = null
   where s.book_id = book.id and s.id = schedule.id;
 end;

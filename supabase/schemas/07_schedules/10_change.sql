@@ -68,7 +68,8 @@ language plpgsql stable set search_path = '' as $$
 declare
   upcoming ledger_private.occurrence := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
 begin
-  return greatest(schedule.last_run_on + 1, (
+  -- Today rather than tomorrow, or this would override a correction made later today.
+  return greatest(schedule.last_run_on + (schedule.last_run_on <> ledger_private.today(book))::integer, (
     select max(t.first_day) from ledger_private.timeline(schedule) t where t.first_day <= upcoming.occurs_on));
 end;
 $$;
