@@ -31,7 +31,7 @@ test("a new amount keeps the rhythm and the count, and replays", async () => {
   await rise();
   expect(await catchUpOn(db, book, "2026-12-01")).toEqual(["2026-01-01", "2026-03-01", "2026-05-01"]);
   expect(await amounts(book)).toEqual([100n, 200n, 200n]);
-  expect(await rise()).toMatchObject({ status: "replayed", effective_on: "2026-02-11", schedule: { state: "ended" } });
+  expect(await rise()).toMatchObject({ status: "replayed", effective_on: "2026-02-10", schedule: { state: "ended" } });
 });
 
 test("rent moved from the 1st to the 5th on the 3rd is not charged twice", async () => {
