@@ -1,4 +1,4 @@
--- A dry run's rows never existed, so neither did their ids. The caller's own metadata is left as it came.
+-- A dry run's rows never existed, so neither did their ids. The caller's own names are left as they came.
 create function ledger_private.without_ids(value jsonb) returns jsonb
 language plpgsql immutable set search_path = '' as $$
 begin
@@ -8,7 +8,8 @@ begin
     return (select jsonb_agg(ledger_private.without_ids(item)) from jsonb_array_elements(value) item);
   end if;
   return (
-    select jsonb_object_agg(f.key, case f.key when 'metadata' then f.value else ledger_private.without_ids(f.value) end)
+    select jsonb_object_agg(f.key,
+      case when f.key in ('metadata', 'components') then f.value else ledger_private.without_ids(f.value) end)
     from jsonb_each(value - '{id,entry_id,source_id}'::text[]) f);
 end;
 $$;

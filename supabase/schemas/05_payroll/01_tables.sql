@@ -1,0 +1,136 @@
+create extension if not exists btree_gist with schema extensions;
+
+create table ledger_private.employees (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  code text collate "C" not null,
+  name text not null,
+  pay_group text,
+  segment text,
+  -- Lets that user read this employee's payslips, without being a member of the book.
+  user_id uuid references auth.users on delete set null,
+  primary key (book_id, id),
+  unique (book_id, code)
+);
+create index on ledger_private.employees (user_id) where user_id is not null;
+
+create table ledger_private.pay_components (
+  book_id uuid not null,
+  code text collate "C" not null,
+  kind text not null check (kind in ('earning', 'deduction', 'employer')),
+  name text not null,
+  expense_account text collate "C" check ((expense_account is null) = (kind = 'deduction')),
+  liability_account text collate "C" check ((liability_account is null) = (kind = 'earning')),
+  primary key (book_id, code),
+  foreign key (book_id, expense_account) references ledger_private.accounts,
+  foreign key (book_id, liability_account) references ledger_private.accounts
+);
+
+create table ledger_private.pay_runs (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  key text not null,
+  state text not null check (state in ('posted', 'voided')),
+  kind text not null check (kind in ('regular', 'off_cycle', 'correction')),
+  pay_group text not null,
+  period_start date not null,
+  period_end date not null check (period_end >= period_start),
+  pay_date date not null,
+  net_account text not null,
+  replaces bigint,
+  paycheck_count integer not null,
+  gross numeric not null,
+  deductions numeric not null,
+  employer numeric not null,
+  net numeric not null check (net = gross - deductions),
+  recorded_by uuid,
+  recorded_at timestamptz not null,
+  void_reason text check ((void_reason is null) = (state = 'posted')),
+  voided_by uuid,
+  voided_at timestamptz,
+  primary key (book_id, id),
+  foreign key (book_id, replaces) references ledger_private.pay_runs,
+  constraint regular_runs_never_overlap
+    exclude using gist (book_id with =, pay_group with =, daterange(period_start, period_end, '[]') with &&)
+    where (state = 'posted' and kind = 'regular')
+);
+create unique index one_posted_run_a_period on ledger_private.pay_runs (book_id, pay_group, period_start, period_end)
+where state = 'posted' and kind = 'regular';
+create unique index one_replacement_a_period
+on ledger_private.pay_runs (book_id, replaces, pay_group, period_start, period_end) where replaces is not null;
+
+create table ledger_private.paychecks (
+  book_id uuid not null,
+  run_id bigint not null,
+  employee_id bigint not null,
+  segment text,
+  gross numeric not null,
+  deductions numeric not null,
+  employer numeric not null,
+  net numeric not null check (net = gross - deductions),
+  -- The figures to date that the payslip showed. Never read back as the year-to-date: a backdated run would miss them.
+  to_date jsonb not null,
+  primary key (book_id, run_id, employee_id),
+  foreign key (book_id, run_id) references ledger_private.pay_runs,
+  foreign key (book_id, employee_id) references ledger_private.employees
+);
+create index on ledger_private.paychecks (book_id, employee_id, run_id);
+
+create table ledger_private.paycheck_lines (
+  book_id uuid not null,
+  run_id bigint not null,
+  employee_id bigint not null,
+  amount bigint not null check (amount <> 0),
+  component text collate "C" not null,
+  primary key (book_id, run_id, employee_id, component),
+  foreign key (book_id, run_id, employee_id) references ledger_private.paychecks,
+  foreign key (book_id, component) references ledger_private.pay_components
+);
+
+-- Year-to-date is the sum of these signed rows. A void or a corrected opening appends the opposite row.
+create table ledger_private.year_to_date_rows (
+  book_id uuid not null,
+  employee_id bigint not null,
+  -- The pay run's id, or the opening's.
+  source_id bigint not null,
+  pay_date date not null,
+  sign smallint not null check (sign in (1, -1)),
+  opening boolean not null,
+  amounts jsonb not null, -- by component code
+  primary key (book_id, employee_id, pay_date, source_id, sign),
+  foreign key (book_id, employee_id) references ledger_private.employees
+);
+
+create table ledger_private.pay_drafts (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  key text not null,
+  state text not null default 'draft' check (state in ('draft', 'posted', 'discarded')),
+  run jsonb not null,
+  run_id bigint check ((run_id is not null) = (state = 'posted')),
+  primary key (book_id, id),
+  foreign key (book_id, run_id) references ledger_private.pay_runs
+);
+
+call ledger_private.make_append_only('ledger_private.paychecks');
+call ledger_private.make_append_only('ledger_private.paycheck_lines');
+call ledger_private.make_append_only('ledger_private.year_to_date_rows');
+-- A run's totals are in the journal anyway. Who was paid what is not.
+call ledger_private.show_to_members('ledger_private.pay_runs');
+call ledger_private.show_to_members('ledger_private.pay_components');
+call ledger_private.show_to_members('ledger_private.employees', 'payroll');
+call ledger_private.show_to_members('ledger_private.paychecks', 'payroll');
+call ledger_private.show_to_members('ledger_private.paycheck_lines', 'payroll');
+call ledger_private.show_to_members('ledger_private.year_to_date_rows', 'payroll');
+call ledger_private.show_to_members('ledger_private.pay_drafts', 'payroll');
+
+-- The first step of every payroll write. One at a time per book: figures to date depend on the runs before.
+create function ledger_private.lock_payroll(book_id text) returns ledger_private.books
+language plpgsql set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'payroll');
+begin
+  perform pg_advisory_xact_lock(uuid_hash_extended(book.id, 1));
+  return book;
+end;
+$$;

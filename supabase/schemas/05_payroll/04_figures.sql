@@ -1,0 +1,44 @@
+-- Figures are amounts by component code, with their totals: {gross, deductions, employer, net, components}.
+
+create function ledger_private.component_kinds(book ledger_private.books) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select jsonb_object_agg(c.code, c.kind) from ledger_private.pay_components c where c.book_id = book.id);
+end;
+$$;
+
+create function ledger_private.figures(amounts jsonb, kinds jsonb) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('gross', t.gross::text, 'deductions', t.deductions::text, 'employer', t.employer::text,
+      'net', (t.gross - t.deductions)::text, 'components', coalesce(amounts, '{}'))
+    from (
+      select coalesce(sum(a.value::numeric) filter (where kinds ->> a.key = 'earning'), 0) as gross,
+        coalesce(sum(a.value::numeric) filter (where kinds ->> a.key = 'deduction'), 0) as deductions,
+        coalesce(sum(a.value::numeric) filter (where kinds ->> a.key = 'employer'), 0) as employer
+      from jsonb_each_text(amounts) a) t);
+end;
+$$;
+
+-- An employee's amounts from the start of the tax year through a day, plus those of a paycheck about to be written.
+create function ledger_private.amounts_to_date(
+  book ledger_private.books, employee bigint, day date, paycheck jsonb default null
+) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  first_day date := lower(ledger_private.year_holding(day, book.tax_year_start));
+begin
+  return (
+    select jsonb_object_agg(t.component, t.total::text)
+    from (
+      select a.key as component, sum(r.sign * a.value::numeric) as total
+      from (
+        select y.sign, y.amounts from ledger_private.year_to_date_rows y
+        where y.book_id = book.id and y.employee_id = employee and y.pay_date between first_day and day
+        union all select 1, paycheck
+      ) r, jsonb_each_text(r.amounts) a
+      group by a.key) t
+    where t.total <> 0);
+end;
+$$;

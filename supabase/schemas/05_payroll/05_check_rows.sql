@@ -1,0 +1,126 @@
+create function ledger_private.paychecks_shape() returns jsonb
+language sql immutable set search_path = ''
+return '[{"employee": "code", "lines": [{"component": "code", "amount": "signed_amount"}, 1, 100]}, 1, 5000]'::jsonb;
+
+-- Paychecks as {employee: {component: amount}}, without zeros: the same figures in any order are the same content.
+create function ledger_private.amounts_by_employee(paychecks jsonb) returns jsonb
+language sql stable set search_path = ''
+return (
+  select jsonb_object_agg(p ->> 'employee', coalesce((
+    select jsonb_object_agg(l ->> 'component', l -> 'amount')
+    from jsonb_array_elements(p -> 'lines') l where l ->> 'amount' <> '0'), '{}'))
+  from jsonb_array_elements(paychecks) p);
+
+-- What is wrong with one paycheck's lines. Only a correction may take money back.
+create function ledger_private.line_problems(paycheck jsonb, path text, kinds jsonb, signed boolean)
+returns setof ledger_private.problem
+language plpgsql stable set search_path = '' as $$
+declare
+  who jsonb := paycheck -> 'employee';
+  lines jsonb := paycheck -> 'lines';
+  component text;
+  amount numeric;
+  seen text[];
+  net numeric := 0;
+begin
+  for i in 0 .. jsonb_array_length(lines) - 1 loop
+    component := lines -> i ->> 'component';
+    amount := (lines -> i ->> 'amount')::numeric;
+    if kinds -> component is null then
+      return next row(format('%s.lines[%s].component', path, i), 'unknown_component',
+        format('%s has %s, which is no pay component', who, to_jsonb(component)))::ledger_private.problem;
+    elsif component = any (seen) then
+      return next row(format('%s.lines[%s].component', path, i), 'repeated_component',
+        format('%s has %s twice', who, to_jsonb(component)))::ledger_private.problem;
+    elsif amount < 0 and not signed then
+      return next row(format('%s.lines[%s].amount', path, i), 'negative_amount',
+        format('%s has %s of %s; only a correction may be negative', who, to_jsonb(component), amount))
+        ::ledger_private.problem;
+    end if;
+    seen := array_append(seen, component);
+    net := net + amount * case kinds ->> component
+      when 'earning' then 1 when 'deduction' then -1 when 'employer' then 0 end;
+  end loop;
+
+  -- Null, and so not reported, if a component was unknown.
+  if net < 0 and not signed then
+    return next row(path, 'negative_net', format('%s has a net of %s', who, net))::ledger_private.problem;
+  end if;
+end;
+$$;
+
+-- Refuses, naming every row at fault. None of this can change once it has passed, so it may precede the key.
+create function ledger_private.check_paychecks(book ledger_private.books, paychecks jsonb, field text, signed boolean)
+returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  kinds jsonb := ledger_private.component_kinds(book);
+begin
+  perform ledger_private.refuse_rows(field, array(
+    select problem
+    from (
+      select p.paycheck, p.number, format('%s[%s]', field, p.number - 1) as path,
+        min(p.number) over (partition by p.paycheck ->> 'employee') as first_number,
+        (select e.id from ledger_private.employees e where e.book_id = book.id and e.code = p.paycheck ->> 'employee')
+      from jsonb_array_elements(paychecks) with ordinality p (paycheck, number)
+    ) r, lateral (
+      select row(r.path || '.employee', 'unknown_employee',
+        format('%s is no employee', r.paycheck -> 'employee'))::ledger_private.problem
+      where r.id is null
+      union all
+      select row(r.path || '.employee', 'repeated_employee',
+        format('%s is also in %s[%s]', r.paycheck -> 'employee', field, r.first_number - 1))::ledger_private.problem
+      where r.number > r.first_number
+      union all
+      select l from ledger_private.line_problems(r.paycheck, r.path, kinds, signed) l
+    ) found (problem)
+    order by r.number));
+end;
+$$;
+
+-- Without this, a mistyped pay group would pay everyone a second time.
+create function ledger_private.check_pay_group(run ledger_private.pay_runs, paychecks jsonb) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  overlapping bigint[] := array(
+    select r.id from ledger_private.pay_runs r
+    where r.book_id = run.book_id and r.state = 'posted' and r.kind = 'regular' and r.pay_group <> run.pay_group
+      and r.period_start <= run.period_end and r.period_end >= run.period_start);
+begin
+  perform ledger_private.refuse_rows('paychecks', array(
+    select row(format('paychecks[%s].employee', p.number - 1), 'other_pay_group', format('%s %s', to_jsonb(e.code),
+      coalesce('was paid for these days by run ' || e.paid_by, 'is in pay group ' || to_jsonb(e.pay_group)::text)
+    ))::ledger_private.problem
+    from jsonb_array_elements(paychecks) with ordinality p (paycheck, number), lateral (
+      select e.code, e.pay_group, (
+        select min(c.run_id) from ledger_private.paychecks c
+        where c.book_id = e.book_id and c.employee_id = e.id and c.run_id = any (overlapping)) as paid_by
+      from ledger_private.employees e where e.book_id = run.book_id and e.code = p.paycheck ->> 'employee' limit 1
+    ) e
+    where e.pay_group <> run.pay_group or e.paid_by is not null
+    order by p.number));
+end;
+$$;
+
+create function ledger_private.parse_pay_run(book ledger_private.books, run jsonb) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  given jsonb;
+begin
+  perform ledger_private.check_size('paychecks',
+    jsonb_array_length(jsonb_path_query_array(run, '$.paychecks[*].lines[*].type()')), 60000, 'lines');
+  given := '{"kind": "regular", "pay_group": "default"}' || ledger_private.parse(run, '{
+    "period_start": "date", "period_end": "date", "pay_date": "date", "net_account": "code", "pay_group?": "code",
+    "kind?": "regular|off_cycle|correction", "key?": "key", "replaces?": "name"
+  }' || jsonb_build_object('paychecks', ledger_private.paychecks_shape()));
+
+  if given ->> 'period_end' < given ->> 'period_start' then
+    perform ledger_private.refuse_value(given -> 'period_end', 'period_end',
+      'on or after period_start, ' || (given ->> 'period_start'));
+  elsif given ->> 'kind' <> 'regular' and not given ? 'key' then
+    perform ledger_private.fail('missing', 'key', 'key is required: only a regular run is known by its period.');
+  end if;
+  perform ledger_private.check_paychecks(book, given -> 'paychecks', 'paychecks', given ->> 'kind' = 'correction');
+  return given;
+end;
+$$;

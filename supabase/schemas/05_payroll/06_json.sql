@@ -1,0 +1,74 @@
+create function ledger_private.find_pay_run(book ledger_private.books, run_id text, field text default 'run_id')
+returns ledger_private.pay_runs
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(run_id);
+  run ledger_private.pay_runs;
+begin
+  select * into run from ledger_private.pay_runs r where r.book_id = book.id and r.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown(field, run_id, 'pay run');
+  end if;
+  return run;
+end;
+$$;
+
+-- Null for a run that moves nothing between accounts, such as a correction between two employees.
+create function ledger_private.pay_run_entry(run ledger_private.pay_runs) returns ledger_private.entries
+language sql stable set search_path = ''
+return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
+
+create function ledger_private.pay_run_json(run ledger_private.pay_runs) returns jsonb
+language sql stable set search_path = ''
+return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net') - 'key'
+  || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
+
+create function ledger_private.paycheck_json(paycheck ledger_private.paychecks) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('employee', e.code, 'name', e.name, 'segment', paycheck.segment,
+      'gross', paycheck.gross::text, 'deductions', paycheck.deductions::text, 'employer', paycheck.employer::text,
+      'net', paycheck.net::text, 'to_date', paycheck.to_date, 'components', (
+        select coalesce(jsonb_object_agg(l.component, l.amount::text), '{}') from ledger_private.paycheck_lines l
+        where l.book_id = e.book_id and l.run_id = paycheck.run_id and l.employee_id = e.id))
+    from ledger_private.employees e where e.book_id = paycheck.book_id and e.id = paycheck.employee_id);
+end;
+$$;
+
+-- Posted runs whose payslips show figures to date that these runs, by posting or by their void, have changed.
+create function ledger_private.later_runs(
+  book ledger_private.books, run_ids bigint[], posted_before bigint default null
+) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select coalesce(jsonb_agg(jsonb_build_object('run_id', later.id::text, 'pay_date', later.pay_date)
+      order by later.pay_date, later.id), '[]')
+    from ledger_private.pay_runs later
+    where later.book_id = book.id and later.state = 'posted' and (later.id >= posted_before) is not true and exists (
+      select from ledger_private.pay_runs changed
+      join ledger_private.paychecks c on c.book_id = book.id and c.run_id = changed.id
+      where changed.book_id = book.id and changed.id = any (run_ids)
+        and (later.pay_date, later.id) > (changed.pay_date, changed.id)
+        and later.pay_date <@ ledger_private.year_holding(changed.pay_date, book.tax_year_start)
+        and (select true from ledger_private.paychecks l
+             where l.book_id = book.id and l.run_id = later.id and l.employee_id = c.employee_id)));
+end;
+$$;
+
+create function ledger_private.pay_run_result(book ledger_private.books, run_id bigint, replayed boolean) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  run ledger_private.pay_runs := ledger_private.find_pay_run(book, run_id::text);
+  entry ledger_private.entries := ledger_private.pay_run_entry(run);
+begin
+  return jsonb_build_object(
+    'status', ledger_private.status(replayed, 'posted'), 'run', ledger_private.pay_run_json(run),
+    'entry', case when entry.id is not null then ledger_private.entry_json(entry) end,
+    'later_runs', ledger_private.later_runs(book, array[run.id, run.replaces], posted_before => run.id),
+    'paychecks', array(
+      select paycheck from ledger_private.paychecks p, ledger_private.paycheck_json(p) paycheck
+      where p.book_id = book.id and p.run_id = run.id order by paycheck ->> 'employee' collate "C"));
+end;
+$$;

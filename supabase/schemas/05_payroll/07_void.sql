@@ -1,0 +1,46 @@
+-- Marks the run, appends the opposite year-to-date rows on the original pay date, and reverses the entry.
+create function ledger_private.undo_pay_run(run ledger_private.pay_runs, reason text) returns void
+language plpgsql set search_path = '' as $$
+declare
+  entry ledger_private.entries := ledger_private.pay_run_entry(run);
+begin
+  update ledger_private.pay_runs r
+  set state = 'voided', void_reason = reason, voided_by = ledger_private.caller(), voided_at = ledger_private.now()
+  where r.book_id = run.book_id and r.id = run.id;
+
+  insert into ledger_private.year_to_date_rows (book_id, employee_id, source_id, pay_date, sign, opening, amounts)
+  select run.book_id, p.employee_id, run.id, run.pay_date, -1, false, (
+    select y.amounts from ledger_private.year_to_date_rows y
+    where y.book_id = run.book_id and y.employee_id = p.employee_id
+      and y.pay_date = run.pay_date and y.source_id = run.id)
+  from ledger_private.paychecks p where p.book_id = run.book_id and p.run_id = run.id;
+
+  perform ledger_private.reverse(entry, reason) where entry.id is not null;
+end;
+$$;
+
+create function ledger_private.void_pay_run(book_id text, run_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  run ledger_private.pay_runs := ledger_private.find_pay_run(book, run_id);
+  replayed boolean := run.state = 'voided';
+  reversal ledger_private.entries;
+begin
+  perform ledger_private.parse_argument('reason', reason, 'reason');
+  if not replayed then
+    perform ledger_private.undo_pay_run(run, reason);
+  elsif run.void_reason <> reason then
+    perform ledger_private.fail('already_voided', 'reason',
+      format('Pay run %s is already void, for the reason %s.', run.id, to_jsonb(run.void_reason)));
+  end if;
+
+  run := ledger_private.find_pay_run(book, run_id);
+  reversal := ledger_private.entry_by_key(book.id, 'void', (ledger_private.pay_run_entry(run)).id::text);
+  return jsonb_build_object('status', ledger_private.status(replayed, 'posted'),
+    'run', ledger_private.pay_run_json(run),
+    'entry', case when reversal.id is not null then ledger_private.entry_json(reversal) end,
+    'later_runs', ledger_private.later_runs(book, array[run.id]));
+end;
+$$;
+call ledger_private.publish('void_pay_run', 'Reverses a pay run''s entry and its year-to-date figures, once.');

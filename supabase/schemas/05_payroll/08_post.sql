@@ -1,0 +1,191 @@
+-- A regular run is known by its pay group, its period and what it replaces, so every caller derives the same key.
+create function ledger_private.claim_pay_run(
+  book ledger_private.books, given jsonb, amounts jsonb, out id bigint, out replayed boolean, out run_key text
+) language plpgsql set search_path = '' as $$
+declare
+  detail text;
+  holder ledger_private.pay_runs;
+begin
+  run_key := case given ->> 'kind'
+    when 'regular' then concat_ws(' ', 'regular', given ->> 'pay_group', given ->> 'period_start',
+      given ->> 'period_end', given ->> 'replaces')
+    else 'special ' || (given ->> 'key') end;
+  select c.id, c.replayed into id, replayed
+  from ledger_private.claim_key(book, 'pay_run', run_key, given - 'key' || jsonb_build_object('paychecks', amounts)) c;
+exception when sqlstate 'PT409' then
+  get stacked diagnostics detail = pg_exception_detail;
+  select * into holder from ledger_private.pay_runs r where r.book_id = book.id and r.key = run_key;
+  perform ledger_private.fail('key_conflict', detail::jsonb ->> 'field', format(
+    'Pay run %s (%s) has this %s, with another %s. '
+    'To retry, resend its figures; to change them, pass replaces: "%1$s".',
+    holder.id, holder.state, case holder.kind when 'regular' then 'period' else 'key' end, detail::jsonb ->> 'field'),
+    jsonb_build_object('run_id', holder.id::text));
+end;
+$$;
+
+create function ledger_private.require_period_free(run ledger_private.pay_runs) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  other ledger_private.pay_runs;
+begin
+  select * into other from ledger_private.pay_runs r
+  where r.book_id = run.book_id and r.state = 'posted' and r.kind = 'regular' and r.pay_group = run.pay_group
+    and r.period_start <= run.period_end and r.period_end >= run.period_start
+  order by r.period_start limit 1;
+  if found then
+    perform ledger_private.fail('period_overlaps', 'period_start', format(
+      'Pay run %s already covers %s to %s for this pay group. Replace it, or post an off_cycle run or a correction.',
+      other.id, ledger_private.iso(other.period_start), ledger_private.iso(other.period_end)),
+      jsonb_build_object('run_id', other.id::text));
+  end if;
+end;
+$$;
+
+-- Net pay is owed or paid out. Credited to an expense, it would silently cancel the wages.
+create function ledger_private.require_net_account(book ledger_private.books, code text) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  account ledger_private.accounts := ledger_private.find_account(book, code, 'net_account');
+begin
+  perform ledger_private.require_usable(account, code, 'net_account');
+  if account.type not in ('liability', 'asset') then
+    perform ledger_private.fail('account_type', 'net_account',
+      format('net_account is %s, of type %s, but must be of type liability or asset.', to_jsonb(code), account.type));
+  end if;
+end;
+$$;
+
+-- Voids the run that a new one replaces, if need be, and returns its id.
+create function ledger_private.make_way(book ledger_private.books, run ledger_private.pay_runs, replaces text)
+returns bigint
+language plpgsql set search_path = '' as $$
+declare
+  replaced ledger_private.pay_runs := ledger_private.find_pay_run(book, replaces, 'replaces');
+  successor bigint := (
+    select max(r.id) from ledger_private.pay_runs r where r.book_id = book.id and r.replaces = replaced.id);
+  -- A successor for other days must not keep the run's own period from ever being paid.
+  retakes_period boolean := run.kind = 'regular' and (run.pay_group, run.period_start, run.period_end)
+    = (replaced.pay_group, replaced.period_start, replaced.period_end);
+begin
+  if replaced.kind <> run.kind then
+    -- Else a correction that named the run it corrects would void everyone's pay.
+    perform ledger_private.refuse_value(to_jsonb(replaces), 'replaces',
+      format('a run of the same kind, %s: it would be voided whole', run.kind));
+  elsif successor is not null and not retakes_period then
+    perform ledger_private.fail('already_replaced', 'replaces',
+      format('Pay run %s was already replaced by run %s. Replace that one.', replaced.id, successor),
+      jsonb_build_object('run_id', successor::text));
+  end if;
+  perform ledger_private.undo_pay_run(replaced, 'Replaced by a new pay run') where replaced.state = 'posted';
+  return replaced.id;
+end;
+$$;
+
+-- Works out each paycheck, with its figures to date as they stand now.
+create function ledger_private.work_out_paychecks(book ledger_private.books, run ledger_private.pay_runs, amounts jsonb)
+returns ledger_private.paychecks[]
+language plpgsql stable set search_path = '' as $$
+declare
+  kinds jsonb := ledger_private.component_kinds(book);
+  paid record;
+  employee ledger_private.employees;
+  result ledger_private.paychecks[];
+begin
+  for paid in select * from jsonb_each(amounts) loop
+    employee := ledger_private.find_employee(book, paid.key);
+    result := array_append(result, jsonb_populate_record(null::ledger_private.paychecks,
+      ledger_private.figures(paid.value, kinds) || jsonb_build_object(
+        'book_id', book.id, 'run_id', run.id, 'employee_id', employee.id, 'segment', employee.segment, 'to_date',
+        ledger_private.figures(ledger_private.amounts_to_date(book, employee.id, run.pay_date, paid.value), kinds))));
+  end loop;
+  return result;
+end;
+$$;
+
+-- Summed by account and segment, so that the journal does not show who earns what.
+create function ledger_private.post_pay_entry(book ledger_private.books, run ledger_private.pay_runs) returns void
+language plpgsql set search_path = '' as $$
+declare
+  lines jsonb;
+begin
+  with totals as materialized (
+    select p.segment, l.component, sum(l.amount) as amount
+    from ledger_private.paychecks p, lateral (
+      select l.component, l.amount from ledger_private.paycheck_lines l
+      where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id offset 0) l
+    where p.book_id = book.id and p.run_id = run.id group by p.segment, l.component
+  )
+  select ledger_private.net_lines(array_agg(ledger_private.line(side.account, side.amount, t.segment))) into lines
+  from totals t, ledger_private.find_pay_component(book, t.component) c, lateral (values
+    (coalesce(c.expense_account, run.net_account), t.amount),
+    (coalesce(c.liability_account, run.net_account), -t.amount)) side (account, amount);
+
+  if lines <> '[]' then
+    perform ledger_private.require_account(book, l ->> 'account', 'A component''s account')
+    from jsonb_array_elements(lines) l;
+    perform ledger_private.write_entry(ledger_private.new_draft(book.id, 'payroll', jsonb_build_object(
+      'key', run.id::text, 'source_id', run.id, 'date', run.pay_date, 'lines', lines,
+      'memo', format('%s, %s to %s',
+        case run.kind when 'regular' then 'Pay run' when 'off_cycle' then 'Off-cycle pay' else 'Pay correction' end,
+        ledger_private.iso(run.period_start), ledger_private.iso(run.period_end)))));
+  end if;
+end;
+$$;
+
+-- The five writes: the run, its paychecks, their lines, the year-to-date rows and the entry.
+create function ledger_private.write_pay_run(book ledger_private.books, run ledger_private.pay_runs, amounts jsonb)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  checks ledger_private.paychecks[] := ledger_private.work_out_paychecks(book, run, amounts);
+begin
+  select count(*), sum(p.gross), sum(p.deductions), sum(p.employer), sum(p.net)
+  into run.paycheck_count, run.gross, run.deductions, run.employer, run.net from unnest(checks) p;
+  insert into ledger_private.pay_runs values (run.*);
+
+  insert into ledger_private.paychecks select * from unnest(checks);
+
+  insert into ledger_private.paycheck_lines (book_id, run_id, employee_id, component, amount)
+  select book.id, run.id, e.id, line.key, line.value::bigint
+  from jsonb_each(amounts) paid, ledger_private.find_employee(book, paid.key) e, jsonb_each_text(paid.value) line;
+
+  insert into ledger_private.year_to_date_rows (book_id, employee_id, source_id, pay_date, sign, opening, amounts)
+  select book.id, e.id, run.id, run.pay_date, 1, false, paid.value
+  from jsonb_each(amounts) paid, ledger_private.find_employee(book, paid.key) e;
+
+  perform ledger_private.post_pay_entry(book, run);
+end;
+$$;
+
+create function ledger_private.post_pay_run(book_id text, run jsonb) returns jsonb
+language plpgsql security definer set search_path = ''
+set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  given jsonb := ledger_private.parse_pay_run(book, run);
+  amounts jsonb := ledger_private.amounts_by_employee(given -> 'paychecks');
+  claim record := ledger_private.claim_pay_run(book, given, amounts);
+  posted ledger_private.pay_runs;
+begin
+  if claim.replayed then
+    return ledger_private.pay_run_result(book, claim.id, true);
+  end if;
+
+  posted := jsonb_populate_record(posted, given - 'replaces' || jsonb_build_object(
+    'book_id', book.id, 'id', claim.id, 'key', claim.run_key, 'state', 'posted',
+    'recorded_by', ledger_private.caller(), 'recorded_at', ledger_private.now()));
+  perform ledger_private.require_open(book, posted.pay_date, 'pay_date');
+  perform ledger_private.require_net_account(book, posted.net_account);
+  if given ? 'replaces' then
+    posted.replaces := ledger_private.make_way(book, posted, given ->> 'replaces');
+  end if;
+  if posted.kind = 'regular' then
+    perform ledger_private.require_period_free(posted);
+    perform ledger_private.check_pay_group(posted, given -> 'paychecks');
+  end if;
+
+  perform ledger_private.write_pay_run(book, posted, amounts);
+  return ledger_private.pay_run_result(book, posted.id, false);
+end;
+$$;
+call ledger_private.publish('post_pay_run', 'Posts a whole pay run in one transaction, once.');
