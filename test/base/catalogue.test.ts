@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import type { Book } from "../../shared/index.ts";
 import { addMember, fee, freshBook, setDay } from "../support/books.ts";
 import { useDatabase } from "../support/database.ts";
+import { addPayroll, payRun } from "../support/payroll.ts";
 import { refusal } from "./refusal.ts";
 
 const db = useDatabase();
@@ -113,6 +114,7 @@ test("every key leads with book_id, but for those that find a book or a user", a
     "books_key_owner_key_key",
     "books_pkey",
     "connections_id_key",
+    "employees_user_id_fkey",
     "members_user_id_fkey",
     "merchant_in_one_book",
     "settings_pkey",
@@ -128,6 +130,8 @@ test("row security alone hides another book's rows", async () => {
     entry: { lines: fee("").lines },
   });
   await book.periods.close("2026-03-31");
+  await addPayroll(book);
+  await book.payroll.drafts.post((await book.payroll.drafts.save("april", payRun())).draft.id);
   const { connection } = await db.rpc<{ connection: { id: string } }>("operator", "connect_gateway", {
     book_id: book.id,
     connection: { gateway: "razorpay", mode: "test", merchant_id: "acc_1", secrets: { webhook_secret: "secret" } },

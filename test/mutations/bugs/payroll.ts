@@ -1,0 +1,52 @@
+import type { Mutation } from "../mutation.ts";
+
+function bug(name: string, file: string, find: string, replace: string, suite: string, test: string): Mutation {
+  return {
+    bug: name,
+    edits: [{ file: `supabase/schemas/05_payroll/${file}.sql`, find, replace }],
+    caughtBy: [`test/payroll/${suite}.test.ts`, test],
+  };
+}
+
+export default [
+  bug(
+    "runs take no payroll lock",
+    "01_tables",
+    "pg_advisory_xact_lock(",
+    "pg_advisory_xact_lock_shared(",
+    "once",
+    "a run that waited counts the one before it",
+  ),
+  bug(
+    "a replay lists runs posted since",
+    "06_json",
+    ", posted_before => run.id",
+    "",
+    "runs",
+    "a retry replays, in any order of rows and after a close",
+  ),
+  bug(
+    "a replaced period is lost",
+    "08_post",
+    " and not retakes_period",
+    "",
+    "runs",
+    "a period can still be paid after its run was replaced by one for other days",
+  ),
+  bug(
+    "year-to-date ignores voids",
+    "04_figures",
+    "r.sign * ",
+    "",
+    "runs",
+    "void returns year-to-date and balances exactly, once",
+  ),
+  bug(
+    "an employee reads another's pay",
+    "11_read",
+    " and (employee is null or e.code = employee)",
+    "",
+    "reads",
+    "a linked employee sees only their own, until unlinked",
+  ),
+] satisfies Mutation[];
