@@ -1,0 +1,164 @@
+import { type Denomination, toDecimal } from "../money.ts";
+import { type Cell, FORMULA_ERROR, isBlank, textOf } from "../tables/cell.ts";
+import { type Column, headingKey, nameKey, type TableOptions } from "../tables/columns.ts";
+import { type Problem, refuseFile, TableError } from "../tables/error.ts";
+import { findTable, type Table } from "../tables/find.ts";
+import { readCells, type TableRow } from "../tables/read.ts";
+
+type Kind = "earning" | "deduction" | "employer";
+
+export interface PaySheetOptions extends Omit<TableOptions, "dateOrder"> {
+  /** With `kind` on each, the sheet's gross and net columns are checked. */
+  components: readonly { code: string; name: string; kind?: Kind }[];
+}
+
+export interface PaySheet {
+  paychecks: { employee: string; lines: { component: string; amount: bigint }[] }[];
+  /** The file's row number of each paycheck. */
+  rows: number[];
+}
+
+const EMPLOYEE: Column = {
+  name: "Employee code",
+  aliases: ["Employee ID", "Employee no", "Employee number", "Emp code", "Emp ID", "Emp no", "Staff code", "Staff ID"],
+  otherwise: ["Employee", "Code", "ID"],
+  kind: "text",
+  required: true,
+};
+
+/** Columns that restate a row's lines, and the sign with which each kind counts in them. */
+const SUMS: { name: string; aliases: string[]; signs: Partial<Record<Kind, bigint>> }[] = [
+  { name: "Gross pay", aliases: ["Gross", "Gross salary", "Gross earnings", "Total earnings"], signs: { earning: 1n } },
+  { name: "Total deductions", aliases: ["Total deduction", "Gross deductions"], signs: { deduction: 1n } },
+  {
+    name: "Net pay",
+    aliases: ["Net", "Net salary", "Net amount", "Net payable", "Take home", "Take home pay"],
+    signs: { earning: 1n, deduction: -1n },
+  },
+];
+
+/** Headings, as keys, whose digits are never pay. */
+const INFORMATIONAL = [
+  /^(employee|emp|staff|full|first|last)?name$|^(employee|code|id)$/,
+  /^(#|no|(s|sl|sr|serial)(no|number)|serial|sn)$/,
+  /^(department|dept|designation|grade|location|branch|costcent(er|re))(code|name|id)?$/,
+  /^(bank|(bank)?(account|acct?|ac)|ifsc|iban|swift|sort|routing|pan|uan|aadhaa?r|phone|mobile)(no|number|code|name)?$/,
+  /^(pf|epf|esic?)(account|ac)?(no|number)$/,
+  /^(noof|total)?(paid|pay|payable|working|worked|present|absent|leave|lop|lwp|ot|overtime)?(days|hours)(paid|worked|present|absent)?$/,
+  /^(pay)?(month|year|period|date)$|^(doj|dob|dateof(joining|birth)|joiningdate|remarks?|notes?|comments?)$/,
+];
+
+const TOTAL_LABEL = /^(grand|sub)?[ -]?totals?(\s|:|$)/i;
+const LIKE_AMOUNT = /^[-+( ]*(\p{Sc}|\p{L}{1,3}\p{Sc}|rs\.?|[a-z]{3} )?[-( ]*[.,]?\p{Nd}[\p{Nd}\s.,'’]*\P{Nd}{0,6}$/iu;
+
+/** The paychecks in a CSV or XLSX file with a row per employee and a column per component. */
+export async function readPaySheet(bytes: Uint8Array | ArrayBuffer, options: PaySheetOptions): Promise<PaySheet> {
+  const { components, denomination } = options;
+  const pay = components.map(({ code, name }): Column => ({ name: code, aliases: [name], kind: "money" }));
+  const amounts = [...pay, ...sumColumns(options)];
+  const table = await findTable(bytes, [EMPLOYEE, ...amounts], options);
+  // A totals row has no employee, so the rows that need one are told apart below.
+  const { rows, problems } = readCells(table, [{ ...EMPLOYEE, required: false }, ...amounts], options);
+  const unreadRows = new Set(problems.map(({ row }) => row));
+
+  const sheet: PaySheet = { paychecks: [], rows: [] };
+  const firstRows = new Map<string, number>();
+  const paid: TableRow[] = [];
+  let sectionStart = 0;
+  const report = (row: number, name: string, message: string) =>
+    problems.push({ row, column: table.places.get(name)?.heading ?? name, message });
+
+  for (const [index, { row, values }] of rows.entries()) {
+    const employee = isBlank(String(values[EMPLOYEE.name] ?? "")) ? "" : String(values[EMPLOYEE.name]);
+    const labels = employee ? [employee] : (table.rows[index]?.cells ?? []);
+    if (labels.some((cell) => TOTAL_LABEL.test(textOf(cell)))) {
+      for (const { name } of unreadRows.size === 0 ? amounts : []) {
+        const stated = values[name];
+        if (typeof stated !== "bigint") continue;
+        const section = total(paid.slice(sectionStart), name);
+        if (stated === section || stated === total(paid, name)) continue;
+        report(row, name, mismatch(stated, "the rows above", section, denomination));
+      }
+      sectionStart = paid.length;
+      continue;
+    }
+
+    const lines = components.flatMap(({ code }) => {
+      const amount = values[code];
+      return typeof amount === "bigint" && amount !== 0n ? [{ component: code, amount }] : [];
+    });
+    for (const { name, signs } of unreadRows.has(row) ? [] : SUMS) {
+      const stated = values[name];
+      if (typeof stated !== "bigint" || pay.some((column) => column.name === name)) continue;
+      const sum = signedSum(values, signs, components);
+      if (sum !== undefined && sum !== stated) report(row, name, mismatch(stated, "the lines", sum, denomination));
+    }
+    if (lines.length === 0) continue;
+
+    const first = firstRows.get(employee);
+    if (!employee) report(row, EMPLOYEE.name, 'The row has amounts but no employee. Give the code, or write "Total".');
+    else if (first) report(row, EMPLOYEE.name, `${JSON.stringify(employee)} is also in row ${first}. Keep one row.`);
+    else firstRows.set(employee, row);
+    paid.push({ row, values });
+    sheet.paychecks.push({ employee, lines });
+    sheet.rows.push(row);
+  }
+
+  const all = [...unknownAmounts(table, denomination), ...problems];
+  if (all.length > 0) throw new TableError(all);
+  if (paid.length === 0) refuseFile("No row under the header has an amount to pay.", table.headerRow);
+  return sheet;
+}
+
+/** A component keeps its heading, even when it is called "Gross salary". */
+function sumColumns({ components }: PaySheetOptions): Column[] {
+  const taken = new Set(components.flatMap(({ code, name }) => [nameKey(code), nameKey(name)]));
+  return SUMS.filter(({ name }) => !taken.has(nameKey(name))).map(({ name, aliases }) => ({
+    name,
+    aliases: aliases.filter((alias) => !taken.has(nameKey(alias))),
+    kind: "money",
+  }));
+}
+
+/** Undefined when a line's kind is not known. */
+function signedSum(
+  values: TableRow["values"],
+  signs: Partial<Record<Kind, bigint>>,
+  components: PaySheetOptions["components"],
+): bigint | undefined {
+  let sum = 0n;
+  for (const { code, kind } of components) {
+    const amount = values[code];
+    if (typeof amount !== "bigint") continue;
+    if (!kind) return undefined;
+    sum += amount * (signs[kind] ?? 0n);
+  }
+  return sum;
+}
+
+function total(rows: TableRow[], name: string): bigint {
+  return rows.reduce((sum, { values }) => sum + BigInt(values[name] ?? 0n), 0n);
+}
+
+function mismatch(stated: bigint, parts: string, sum: bigint, { exponent }: Denomination): string {
+  return `It says ${toDecimal(stated, exponent)}, but ${parts} come to ${toDecimal(sum, exponent)}.`;
+}
+
+/** To drop such a column would underpay someone. */
+function unknownAmounts({ headerRow, others, rows }: Table, denomination: Denomination): Problem[] {
+  return others
+    .filter(({ heading }) => !INFORMATIONAL.some((known) => known.test(headingKey(heading, denomination))))
+    .filter(({ index }) => rows.some(({ cells }) => holdsAmount(cells[index], denomination)))
+    .map(({ heading }) => ({
+      row: headerRow,
+      column: heading,
+      message:
+        "It holds amounts but is no pay component. Head it with a component's code or name, or list it in ignore.",
+    }));
+}
+
+function holdsAmount(cell: Cell | undefined, { currency }: Denomination): boolean {
+  const text = textOf(cell).replace(currency, "");
+  if (FORMULA_ERROR.test(text)) return true;
+  return text.length <= 100 && LIKE_AMOUNT.test(text) && /[^\P{Nd}0]/u.test(text);
+}

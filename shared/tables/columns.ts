@@ -1,0 +1,40 @@
+import { notationOf } from "../money/notation.ts";
+import type { Denomination, ParseMoneyOptions } from "../money.ts";
+import type { DateOrder } from "./dates.ts";
+
+export interface Column {
+  name: string;
+  aliases?: readonly string[];
+  /** Vaguer headings, which count only when the file has neither the name nor an alias. */
+  otherwise?: readonly string[];
+  /** The heading must be there, with a value in every row. */
+  required?: boolean;
+  kind: "text" | "money" | "date" | "datetime";
+}
+
+export interface TableOptions extends ParseMoneyOptions {
+  denomination: Denomination;
+  dateOrder?: DateOrder;
+  /** The sheet to read, where several have the header. */
+  sheet?: string;
+  /** Headings to leave unread, or the letters of columns that have none. */
+  ignore?: readonly string[];
+}
+
+/** What is left of a name without its letter case, spacing and punctuation. */
+export function nameKey(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Cf}\p{Pd}_.:'’*/()[\]]/gu, "");
+}
+
+/** A heading's key, less the book's own currency: "Basic (INR)" is "Basic". */
+export function headingKey(heading: string, denomination: Denomination): string {
+  const [, name = "", unit = ""] = /^(.*)[([](?:in )?(.{1,5})[)\]]$/s.exec(heading) ?? [];
+  return nameKey(unit && notationOf(denomination).signs.includes(unit) ? name : heading);
+}
+
+export function columnLetter(index: number): string {
+  return (index < 26 ? "" : columnLetter(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+}

@@ -1,0 +1,42 @@
+// The "browser" field of package.json swaps in the build that carries its own Buffer. That build fails in Deno.
+import { CsvError, type Options, parse } from "csv-parse/sync";
+import { MAX_ROWS, type Sheet, TOP_ROWS } from "./cell.ts";
+import { refuseFile } from "./error.ts";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const NOT_TEXT = 'The file is neither XLSX nor UTF-8 text. Save it as "CSV UTF-8", or as .xlsx with no password.';
+
+/** The file as each delimiter splits it. The right one is the one that yields the header. */
+export function csvSheets(bytes: Uint8Array): Sheet[] {
+  const whole = decode(bytes);
+  const [sepLine = "", declared] = /^"?sep=([^"\r\n])"?[,;\t]*(?:\r\n|\n|\r)/i.exec(whole) ?? [];
+  const text = whole.slice(sepLine.length);
+  return (declared ? [declared] : DELIMITERS).map((delimiter) => ({
+    name: `split at ${JSON.stringify(delimiter)}`,
+    top: split(text, { delimiter, to: TOP_ROWS, relax_quotes: true, trim: false, skip_records_with_error: true }),
+    // Strict about quotes, because a stray one would swallow the rows after it.
+    rows: () => split(text, { delimiter, to: MAX_ROWS + 1, trim: true }),
+  }));
+}
+
+function decode(bytes: Uint8Array): string {
+  if (bytes.includes(0)) refuseFile(NOT_TEXT);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    refuseFile(NOT_TEXT);
+  }
+}
+
+function split(text: string, options: Options): string[][] {
+  try {
+    const rows = parse(text, { record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true, ...options });
+    return rows.map((cells) => cells.map((cell) => cell.trim()));
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    refuseFile(
+      "A quotation mark is misplaced or never closed. Quote the whole cell, and double the marks inside it.",
+      Number(error.records) + 1,
+    );
+  }
+}

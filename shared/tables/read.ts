@@ -1,0 +1,80 @@
+import { MoneyError } from "../money.ts";
+import { amountReader } from "./amounts.ts";
+import { type Cell, FORMULA_ERROR, isBlank, SPREADSHEET_DIGITS, textOf } from "./cell.ts";
+import type { Column, TableOptions } from "./columns.ts";
+import { dateTimeReader } from "./dates.ts";
+import { CellError, type Problem, refuseCell, TableError } from "./error.ts";
+import { findTable, type Table } from "./find.ts";
+
+type Value<C extends Column> = C["kind"] extends "money"
+  ? bigint
+  : "money" extends C["kind"]
+    ? bigint | string
+    : string;
+
+export interface TableRow<C extends Column = Column> {
+  /** As a spreadsheet numbers it. */
+  row: number;
+  values: { [One in C as One["name"]]: One["required"] extends true ? Value<One> : Value<One> | undefined };
+}
+
+/** The typed rows of a CSV or XLSX file, or one TableError with every problem in it. */
+export async function readTable<const C extends Column>(
+  bytes: Uint8Array | ArrayBuffer,
+  columns: readonly C[],
+  options: TableOptions,
+): Promise<TableRow<C>[]> {
+  const { rows, problems } = readCells(await findTable(bytes, columns, options), columns, options);
+  if (problems.length > 0) throw new TableError(problems);
+  return rows as unknown as TableRow<C>[];
+}
+
+/** For an importer that adds problems of its own before it refuses the file. */
+export function readCells(
+  table: Table,
+  columns: readonly Column[],
+  options: TableOptions,
+): { rows: TableRow[]; problems: Problem[] } {
+  const present = columns.flatMap((column) => {
+    const place = table.places.get(column.name);
+    return place ? [{ ...column, ...place, cells: table.rows.map(({ cells }) => cells[place.index] ?? "") }] : [];
+  });
+  const amounts = present.flatMap(({ kind, cells }) => (kind === "money" ? cells : []));
+  const readAmount = amountReader(amounts, options.denomination, options.decimal);
+
+  function readerOf(kind: Column["kind"], cells: Cell[]): (cell: Cell) => string | bigint {
+    if (kind === "money") return readAmount;
+    if (kind === "text") return readText;
+    const readDateTime = dateTimeReader(cells, options.dateOrder);
+    return kind === "date" ? (cell) => readDateTime(cell).slice(0, 10) : readDateTime;
+  }
+
+  const readers = present.map((column) => ({ ...column, read: readerOf(column.kind, column.cells) }));
+  const problems = [...table.problems];
+  const rows = table.rows.map(({ row, cells }) => {
+    const values: TableRow["values"] = Object.create(null);
+    for (const { name, kind, required, heading, index, read } of readers) {
+      const cell = cells[index] ?? "";
+      try {
+        if (typeof cell === "string" && FORMULA_ERROR.test(cell)) {
+          refuseCell(cell, "is a formula with no result. Mend it in the spreadsheet, and save again.");
+        }
+        if (kind === "text" ? cell !== "" : !isBlank(cell)) values[name] = read(cell);
+        else if (required) throw new CellError("The cell is empty, and needs a value.");
+      } catch (error) {
+        if (!(error instanceof CellError || error instanceof MoneyError)) throw error;
+        problems.push({ row, column: heading, message: error.message });
+      }
+    }
+    return { row, values };
+  });
+  return { rows, problems };
+}
+
+function readText(cell: Cell): string {
+  const text = textOf(cell);
+  if (typeof cell !== "string" && text.replace(/\D/g, "").length > SPREADSHEET_DIGITS) {
+    refuseCell(text, "has more digits than a spreadsheet keeps. Type it in a cell formatted as text.");
+  }
+  return text;
+}

@@ -1,0 +1,17 @@
+import type { Mutation } from "../mutation.ts";
+
+export default [
+  {
+    bug: "a broken formula reads as an empty cell",
+    edits: [{ file: "shared/tables/xlsx.ts", find: "strToU8(showBrokenFormulas(xml))", replace: "part" }],
+    caughtBy: ["test/tables/read.test.ts", "excess decimals and broken formulas are all named in one error"],
+  },
+  {
+    bug: "an unknown column of amounts is dropped",
+    edits: [{ file: "shared/importers/pay-sheet.ts", find: "...unknownAmounts(table, denomination), ", replace: "" }],
+    caughtBy: [
+      "test/tables/pay-sheet.test.ts",
+      "an unknown column of amounts is refused by name, unless it is ignored",
+    ],
+  },
+] satisfies Mutation[];
