@@ -7,6 +7,7 @@ export { transferEntry } from "./sdk/entries.ts";
 export { LedgerError, OutcomeUnknownError } from "./sdk/errors.ts";
 export type { Connection, GatewayEvent, NewConnection } from "./sdk/gateways.ts";
 export { type Book, createLedger, type Ledger, type LedgerOptions } from "./sdk/ledger.ts";
+export type * from "./sdk/payroll.ts";
 export type { PeriodEvent } from "./sdk/periods.ts";
 export type { NewSchedule, Occurrence, Schedule, ScheduleChange, SchedulePreview, Shift } from "./sdk/schedules.ts";
 export type { List, Page, Paging, WriteOptions } from "./sdk/scope.ts";

@@ -30,7 +30,8 @@ export function createFunction(name: string, maxBodyBytes = MEGABYTE): Hono {
 
 function errorResponse(error: Error): Response {
   if (error instanceof LedgerError) {
-    return Response.json({ code: error.code, field: error.field, message: error.message }, { status: error.status });
+    const { code, field, message, problems, run_id, status } = error;
+    return Response.json({ code, field, message, problems, run_id }, { status });
   }
   console.error(`${error.name}: ${error.message}`);
   return Response.json(

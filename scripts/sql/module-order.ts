@@ -26,7 +26,9 @@ export async function installCheckingOrder(engine: Engine, files: SchemaFile[]):
   for (const module of new Set(files.map((file) => file.module))) {
     const moduleFiles = files.filter((file) => file.module === module);
     await applyAsOwner(engine, moduleFiles);
-    for (const { problem } of await engine.borrow("postgres", (query) => query<{ problem: string }>(brokenRoutines))) {
+    // On a connection of its own: plpgsql_check can corrupt the plans that a session has cached for its procedures.
+    const checker = await engine.connect("postgres");
+    for (const { problem } of await checker.query<{ problem: string }>(brokenRoutines).finally(checker.close)) {
       if (!firstSeenIn.has(problem)) firstSeenIn.set(problem, module);
     }
   }

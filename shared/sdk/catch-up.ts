@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LedgerError } from "./errors.ts";
 import type { Rpc } from "./rpc.ts";
 
 const INTERVAL_MS = 60_000;
@@ -8,6 +9,8 @@ export const caughtUp = z.object({ posted: z.number(), has_more: z.boolean() });
 /** Gives the step that precedes a book's reads: one catch-up a minute, shared by the reads that wait for it. */
 export function catchUpBeforeReads(rpc: Rpc, onError: (error: unknown) => void): (book_id: string) => Promise<void> {
   const recent = new Map<string, { at: number; done: Promise<void> }>();
+  // An employee who reads a payslip is no member, and has nothing to catch up.
+  const report = (error: unknown) => (error instanceof LedgerError && error.status === 404 ? undefined : onError(error));
 
   return (book_id) => {
     const now = Date.now();
@@ -18,7 +21,7 @@ export function catchUpBeforeReads(rpc: Rpc, onError: (error: unknown) => void):
     }
     const run = recent.get(book_id) ?? {
       at: now,
-      done: rpc("catch_up", { book_id }, caughtUp).then(() => {}, onError),
+      done: rpc("catch_up", { book_id }, caughtUp).then(() => {}, report),
     };
     recent.set(book_id, run);
     return run.done;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { amount, id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
+import { amount, type Days, id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
 
 const lineTags = { account: text, segment: text.optional() };
 const line = z.union([
@@ -20,7 +20,7 @@ export interface NewEntry extends EntryContent {
   date?: string;
 }
 
-const source = z.enum(["manual", "schedule", "gateway", "void"]);
+const source = z.enum(["manual", "schedule", "payroll", "gateway", "void"]);
 
 export const entry = z.object({
   id,
@@ -40,9 +40,7 @@ export const entry = z.object({
 });
 export type Entry = z.infer<typeof entry>;
 
-export interface EntryFilter extends Paging {
-  from?: string;
-  to?: string;
+export interface EntryFilter extends Paging, Days {
   account?: string;
   segment?: string;
   search?: string;

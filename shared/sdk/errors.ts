@@ -8,12 +8,18 @@ export class LedgerError extends Error {
   /** The input at fault, such as `lines[0].debit`. */
   readonly field: string | null;
   readonly status: number;
+  /** With `bad_rows`, every row at fault. */
+  readonly problems: Refusal["problems"];
+  /** With a pay run's conflict, the run that is in the way. */
+  readonly run_id: string | undefined;
 
-  constructor(message: string, status: number, { code, field }: Refusal) {
+  constructor(message: string, status: number, { code, field, problems, run_id }: Refusal) {
     super(message);
     this.status = status;
     this.code = code;
     this.field = field;
+    this.problems = problems;
+    this.run_id = run_id;
   }
 }
 
@@ -22,7 +28,12 @@ export class OutcomeUnknownError extends Error {
   override readonly name = "OutcomeUnknownError";
 }
 
-const refusal = z.object({ code: z.string(), field: z.string().nullable() });
+const refusal = z.object({
+  code: z.string(),
+  field: z.string().nullable(),
+  problems: z.array(z.object({ field: z.string(), code: z.string(), message: z.string() })).optional(),
+  run_id: z.string().optional(),
+});
 type Refusal = z.infer<typeof refusal>;
 
 interface ApiError {

@@ -3,6 +3,7 @@ import { bookSettings, books } from "./books.ts";
 import { catchUpBeforeReads, caughtUp } from "./catch-up.ts";
 import { entries, type Transfer, transferEntry } from "./entries.ts";
 import { gateways } from "./gateways.ts";
+import { payroll } from "./payroll.ts";
 import { periods } from "./periods.ts";
 import { createRpc, type RetryOptions, type Supabase } from "./rpc.ts";
 import { previewSchedule, schedules } from "./schedules.ts";
@@ -40,6 +41,7 @@ function openBook(id: string, scope: Scope) {
     entries: journal,
     periods: periods(scope),
     schedules: schedules(scope),
+    payroll: payroll(scope),
     gateways: gateways(scope),
     /** Moves an amount from one account to another, as an ordinary two-line entry. */
     transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),

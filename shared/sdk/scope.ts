@@ -25,6 +25,12 @@ export interface Paging {
   cursor?: string;
 }
 
+/** Both ends included. */
+export interface Days {
+  from?: string;
+  to?: string;
+}
+
 export interface Page<Item> {
   items: Item[];
   next: string | null;

@@ -6,12 +6,12 @@ return '{
   "forbidden": 403,
   "not_found": 404,
   "key_conflict": 409, "already_voided": 409, "already_posted": 409, "already_skipped": 409,
-  "already_connected": 409,
+  "already_connected": 409, "period_overlaps": 409, "already_replaced": 409, "draft_closed": 409,
   "over_limit": 413,
   "unbalanced": 422, "period_closed": 422, "future_close": 422, "account_archived": 422, "account_managed": 422,
   "account_type": 422, "not_voidable": 422, "last_owner": 422, "isolation_level": 422, "append_only": 422,
   "rule_never_lands": 422, "backfill_undecided": 422, "behind_watermark": 422, "not_an_occurrence": 422,
-  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422
+  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422, "bad_rows": 422
 }'::jsonb;
 
 -- Stable, not immutable: the planner would run an immutable call while planning a branch that is never taken.
@@ -33,3 +33,18 @@ return case
   when length(value::text) > 80 then left(value::text, 77) || '...'
   else value::text
 end;
+
+create type ledger_private.problem as (field text, code text, message text);
+
+-- Refuses a call of many rows for all of its faults at once. The message has the first 20, and the detail has all.
+create function ledger_private.refuse_rows(field text, problems ledger_private.problem[]) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if cardinality(problems) > 0 then
+    perform ledger_private.fail('bad_rows', field, concat('Nothing was written. Mend these and send it again: ',
+      (select string_agg(p.field || ': ' || p.message, '; ') from unnest(problems[:20]) p),
+      '; and ' || nullif(greatest(cardinality(problems) - 20, 0), 0) || ' more', '.'),
+      jsonb_build_object('problems', problems));
+  end if;
+end;
+$$;

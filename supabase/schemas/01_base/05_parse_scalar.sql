@@ -79,6 +79,7 @@ begin
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end
+    when kind = 'id_pair' then case when value !~ '^[0-9]{1,18}/[0-9]{1,18}$' then 'an id or a "next" as it was given' end
     when kind = 'month_day' then case when not ledger_private.is_date('2001-' || value)
       then 'a day of every year, written MM-DD' end
     when kind = 'currency' then case when ledger_private.currency_exponent(value) is null

@@ -42,3 +42,14 @@ begin
   return result;
 end;
 $$;
+
+-- The days that a filter's `from` and `to` admit.
+create function ledger_private.days_of(filter jsonb) returns daterange
+language plpgsql stable set search_path = '' as $$
+begin
+  if filter ->> 'to' < filter ->> 'from' then
+    perform ledger_private.refuse_value(filter -> 'to', 'to', 'on or after from');
+  end if;
+  return daterange((filter ->> 'from')::date, (filter ->> 'to')::date, '[]');
+end;
+$$;

@@ -73,6 +73,33 @@ begin
 end;
 $$;
 
+create function ledger_private.require_account(book ledger_private.books, code text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.require_usable(ledger_private.find_account(book, code, field), code, field);
+end;
+$$;
+
+-- A module's lines as an entry takes them: one for each account and segment, debits first, and none of zero.
+create function ledger_private.net_lines(lines jsonb[]) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  netted jsonb := (
+    select coalesce(jsonb_agg(ledger_private.line(n.account, n.amount, n.segment)
+      order by n.amount < 0, n.account, n.segment), '[]')
+    from (
+      select l ->> 'account' as account, l ->> 'segment' as segment,
+        sum(coalesce((l ->> 'debit')::numeric, -(l ->> 'credit')::numeric)) as amount
+      from unnest(lines) l group by 1, 2) n
+    where n.amount <> 0);
+begin
+  perform ledger_private.check_size('The entry', jsonb_array_length(netted), 1000, 'lines');
+  perform ledger_private.parse_amount(coalesce(l -> 'debit', l -> 'credit'), 'amount', 'The total of ' || (l ->> 'account'))
+  from jsonb_array_elements(netted) l;
+  return netted;
+end;
+$$;
+
 -- The rules that a new entry must meet.
 create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
 language plpgsql stable set search_path = '' as $$

@@ -1,0 +1,23 @@
+// The one benchmark. `npm run bench -- NAME...` runs only those parts.
+import { cpus, totalmem } from "node:os";
+import { startCluster } from "../support/postgres/cluster.ts";
+import payRun from "./pay-run.ts";
+import { freshLedger } from "./support.ts";
+
+const parts = { "pay-run": payRun };
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+const unknown = chosen.find((name) => !(name in parts));
+if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Object.keys(parts).join(", ")}.`);
+
+const cluster = await startCluster({ durable: true, settings: { shared_buffers: "2GB", max_wal_size: "8GB" } });
+try {
+  console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, durable commits\n`);
+  console.log("| Work | Measured | Target | |\n|---|---|---|---|");
+  for (const name of chosen) {
+    const bench = await freshLedger(cluster);
+    await parts[name](bench).finally(bench.close);
+  }
+} finally {
+  await cluster.destroy();
+}

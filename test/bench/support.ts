@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import type { Cluster } from "../support/postgres/cluster.ts";
+import type { Engine } from "../support/postgres/engine.ts";
+import { install } from "../support/postgres/install.ts";
+import { serverEngine } from "../support/postgres/server-engine.ts";
+import { ledgerCall } from "../support/postgrest/call.ts";
+import { serveCall } from "../support/postgrest/serve.ts";
+
+/** A new database with the ledger installed, on the benchmark's durable server. */
+export async function freshLedger(cluster: Cluster) {
+  const name = `bench_${randomUUID().replaceAll("-", "")}`;
+  const admin = serverEngine(cluster.port);
+  await admin.borrow("superuser", (query) => query(`create database ${name}`));
+  const engine: Engine = serverEngine(cluster.port, name);
+  await install(engine);
+
+  const query = (sql: string, params?: unknown[]) => engine.borrow("postgres", (run) => run(sql, params));
+  /** Through the public function, with the API's role and its 8 seconds. */
+  const rpc = async (name: string, args: object, caller = "operator") =>
+    JSON.parse(await serveCall(engine, caller, ledgerCall(name, args)));
+  return {
+    engine,
+    query,
+    rpc,
+    async createBook(template = "school"): Promise<string> {
+      const book = { key: randomUUID(), name: "Bench", currency: "INR", time_zone: "Asia/Kolkata", template };
+      return (await rpc("create_book", { book })).book.id;
+    },
+    async close() {
+      await engine.close();
+      await admin.borrow("superuser", (run) => run(`drop database ${name} with (force)`)).finally(admin.close);
+    },
+  };
+}
+export type Bench = Awaited<ReturnType<typeof freshLedger>>;
+
+export async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+export function report(work: string, figures: string, target: string, met: boolean): void {
+  console.log(`| ${work} | ${figures} | ${target} | ${met ? "met" : "MISSED"} |`);
+}
