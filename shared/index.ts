@@ -1,3 +1,4 @@
+export { type PaySheet, type PaySheetOptions, readPaySheet } from "./importers/pay-sheet.ts";
 export * from "./money.ts";
 export * from "./rules.ts";
 export type { Account, AccountType, Balance, NewAccount } from "./sdk/accounts.ts";
@@ -12,3 +13,4 @@ export type { PeriodEvent } from "./sdk/periods.ts";
 export type { NewSchedule, Occurrence, Schedule, ScheduleChange, SchedulePreview, Shift } from "./sdk/schedules.ts";
 export type { List, Page, Paging, WriteOptions } from "./sdk/scope.ts";
 export { hmacHex } from "./signatures.ts";
+export { type Problem, TableError } from "./tables/error.ts";

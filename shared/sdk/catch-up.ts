@@ -10,7 +10,8 @@ export const caughtUp = z.object({ posted: z.number(), has_more: z.boolean() });
 export function catchUpBeforeReads(rpc: Rpc, onError: (error: unknown) => void): (book_id: string) => Promise<void> {
   const recent = new Map<string, { at: number; done: Promise<void> }>();
   // An employee who reads a payslip is no member, and has nothing to catch up.
-  const report = (error: unknown) => (error instanceof LedgerError && error.status === 404 ? undefined : onError(error));
+  const report = (error: unknown) =>
+    error instanceof LedgerError && error.status === 404 ? undefined : onError(error);
 
   return (book_id) => {
     const now = Date.now();

@@ -1,5 +1,15 @@
 import { z } from "zod";
-import { amount, type Days, id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
+import {
+  amount,
+  type Days,
+  id,
+  maybeText,
+  type Paging,
+  type Scope,
+  text,
+  type WriteOptions,
+  written,
+} from "./scope.ts";
 
 const lineTags = { account: text, segment: text.optional() };
 const line = z.union([

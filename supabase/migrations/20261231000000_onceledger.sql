@@ -21,12 +21,12 @@ return '{
   "forbidden": 403,
   "not_found": 404,
   "key_conflict": 409, "already_voided": 409, "already_posted": 409, "already_skipped": 409,
-  "already_connected": 409,
+  "already_connected": 409, "period_overlaps": 409, "already_replaced": 409, "draft_closed": 409,
   "over_limit": 413,
   "unbalanced": 422, "period_closed": 422, "future_close": 422, "account_archived": 422, "account_managed": 422,
   "account_type": 422, "not_voidable": 422, "last_owner": 422, "isolation_level": 422, "append_only": 422,
   "rule_never_lands": 422, "backfill_undecided": 422, "behind_watermark": 422, "not_an_occurrence": 422,
-  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422
+  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422, "bad_rows": 422
 }'::jsonb;
 
 -- Stable, not immutable: the planner would run an immutable call while planning a branch that is never taken.
@@ -49,6 +49,21 @@ return case
   else value::text
 end;
 
+create type ledger_private.problem as (field text, code text, message text);
+
+-- Refuses a call of many rows for all of its faults at once. The message has the first 20, and the detail has all.
+create function ledger_private.refuse_rows(field text, problems ledger_private.problem[]) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if cardinality(problems) > 0 then
+    perform ledger_private.fail('bad_rows', field, concat('Nothing was written. Mend these and send it again: ',
+      (select string_agg(p.field || ': ' || p.message, '; ') from unnest(problems[:20]) p),
+      '; and ' || nullif(greatest(cardinality(problems) - 20, 0), 0) || ' more', '.'),
+      jsonb_build_object('problems', problems));
+  end if;
+end;
+$$;
+
 -- supabase/schemas/01_base/03_clock.sql
 
 -- The only reader of the clock. Tests replace this function; a setting would let any role move time.
@@ -64,6 +79,19 @@ create function ledger_private.iso(day date) returns text
 language plpgsql stable set search_path = '' as $$
 begin
   return to_char(day::timestamp, 'YYYY-MM-DD');
+end;
+$$;
+
+-- The fiscal or tax year that holds a day, for a year that starts on MM-DD.
+create function ledger_private.year_holding(day date, starts text) returns daterange
+language plpgsql immutable set search_path = '' as $$
+declare
+  first_day date := make_date(extract(year from day)::integer, left(starts, 2)::integer, right(starts, 2)::integer);
+begin
+  if first_day > day then
+    first_day := (first_day - interval '1 year')::date;
+  end if;
+  return daterange(first_day, (first_day + interval '1 year')::date);
 end;
 $$;
 
@@ -168,6 +196,7 @@ begin
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end
+    when kind = 'id_pair' then case when value !~ '^[0-9]{1,18}/[0-9]{1,18}$' then 'an id or a "next" as it was given' end
     when kind = 'month_day' then case when not ledger_private.is_date('2001-' || value)
       then 'a day of every year, written MM-DD' end
     when kind = 'currency' then case when ledger_private.currency_exponent(value) is null
@@ -240,66 +269,94 @@ $$;
 create function ledger_private.parse(value jsonb, shape jsonb, path text default '') returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
-  if jsonb_typeof(shape) = 'string' then
-    return ledger_private.parse_scalar(value, shape #>> '{}', path);
-  elsif jsonb_typeof(value) is distinct from jsonb_typeof(shape) then
-    -- Only the type is shown: the value may hold a secret.
-    perform ledger_private.fail('invalid', nullif(path, ''), format('%s must be a JSON %s, not %s.',
-      coalesce(nullif(path, ''), 'The input'), jsonb_typeof(shape), coalesce(jsonb_typeof(value), 'null')));
+  if jsonb_typeof(shape) = 'object' then
+    return ledger_private.parse_object(value, shape, array(select jsonb_object_keys(shape)), path);
+  elsif jsonb_typeof(shape) = 'array' then
+    return ledger_private.parse_array(value, shape, path);
   end if;
-  return case jsonb_typeof(shape)
-    when 'array' then ledger_private.parse_array(value, shape, path)
-    else ledger_private.parse_object(value, shape, path)
-  end;
+  return ledger_private.parse_scalar(value, shape #>> '{}', path);
+end;
+$$;
+
+-- Only the type is shown: the value may hold a secret.
+create function ledger_private.refuse_type(value jsonb, expected text, path text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.fail('invalid', nullif(path, ''), format('%s must be a JSON %s, not %s.',
+    coalesce(nullif(path, ''), 'The input'), expected, coalesce(jsonb_typeof(value), 'null')));
 end;
 $$;
 
 create function ledger_private.parse_array(value jsonb, shape jsonb, path text) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
-  size integer := jsonb_array_length(value);
-  items jsonb[] := array[]::jsonb[];
+  size integer := case jsonb_typeof(value) when 'array' then jsonb_array_length(value) end;
+  item_shape jsonb := shape -> 0;
+  labels text[];
+  item jsonb;
   item_path text;
+  items jsonb[] := array[]::jsonb[];
 begin
-  if size not between (shape -> 1)::integer and (shape -> 2)::integer then
+  if size is null then
+    perform ledger_private.refuse_type(value, 'array', path);
+  elsif size not between (shape -> 1)::integer and (shape -> 2)::integer then
     perform ledger_private.check_size(path, size, (shape -> 2)::integer, 'items');
-    perform ledger_private.fail('invalid', path,
-      format('%s needs at least %s, but has %s.', path, shape -> 1, size));
+    perform ledger_private.fail('invalid', path, format('%s needs at least %s, but has %s.', path, shape -> 1, size));
+  elsif jsonb_typeof(item_shape) = 'object' then
+    labels := array(select jsonb_object_keys(item_shape));
   end if;
+
   for i in 0 .. size - 1 loop
-    item_path := format('%s[%s]', path, i);
-    if value -> i = 'null' then
+    item := value -> i;
+    item_path := path || '[' || i || ']';
+    if item = 'null' then
       perform ledger_private.fail('missing', item_path, item_path || ' is null.');
+    elsif labels is null then
+      items[i + 1] := ledger_private.parse(item, item_shape, item_path);
+    else
+      items[i + 1] := ledger_private.parse_object(item, item_shape, labels, item_path);
     end if;
-    items[i + 1] := ledger_private.parse(value -> i, shape -> 0, item_path);
   end loop;
   return to_jsonb(items);
 end;
 $$;
 
-create function ledger_private.parse_object(value jsonb, shape jsonb, path text) returns jsonb
+-- `labels` are the shape's keys, which an array reads once for all of its items.
+create function ledger_private.parse_object(value jsonb, shape jsonb, labels text[], path text) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
-  labels text[] := array(select jsonb_object_keys(shape));
+  prefix text := case path when '' then '' else path || '.' end;
   names text[] := string_to_array(replace(array_to_string(labels, ' '), '?', ''), ' ');
-  parsed jsonb := '{}'::jsonb;
-  field text;
+  given jsonb;
+  parsed jsonb;
+  unknown text;
 begin
-  if value - names <> '{}' then
-    field := ledger_private.field_path(path, (select left(min(name), 80) from jsonb_object_keys(value - names) name));
-    perform ledger_private.fail('unknown_field', field,
-      format('%s is not a known field. The fields are: %s.', field, array_to_string(names, ', ')));
+  if jsonb_typeof(value) is distinct from 'object' then
+    perform ledger_private.refuse_type(value, 'object', path);
+  elsif value - names <> '{}' then
+    unknown := prefix || (select left(min(name), 80) from jsonb_object_keys(value - names) name);
+    perform ledger_private.fail('unknown_field', unknown,
+      format('%s is not a known field. The fields are: %s.', unknown, array_to_string(names, ', ')));
   end if;
+
   for i in 1 .. cardinality(names) loop
-    if value -> names[i] <> 'null' then
-      parsed := parsed || jsonb_build_object(names[i],
-        ledger_private.parse(value -> names[i], shape -> labels[i], ledger_private.field_path(path, names[i])));
+    given := value -> names[i];
+    if given <> 'null' then
+      if jsonb_typeof(shape -> labels[i]) = 'string' then
+        parsed := ledger_private.parse_scalar(given, shape ->> labels[i], prefix || names[i]);
+      else
+        parsed := ledger_private.parse(given, shape -> labels[i], prefix || names[i]);
+      end if;
+      if parsed <> given then
+        value := value || jsonb_build_object(names[i], parsed);
+      end if;
     elsif names[i] = labels[i] then
-      field := ledger_private.field_path(path, names[i]);
-      perform ledger_private.fail('missing', field, field || ' is required.');
+      perform ledger_private.fail('missing', prefix || names[i], prefix || names[i] || ' is required.');
+    elsif given is not null then
+      value := value - names[i];
     end if;
   end loop;
-  return parsed;
+  return value;
 end;
 $$;
 
@@ -309,6 +366,15 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.parse(jsonb_build_object(rtrim(label, '?'), value), jsonb_build_object(label, kind))
     ->> rtrim(label, '?');
+end;
+$$;
+
+-- The same parser for an update, in which null clears the fields named.
+create function ledger_private.parse_changes(changes jsonb, shape jsonb, variadic clearable text[]) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.parse(changes, shape) || (
+    select coalesce(jsonb_object_agg(field, 'null'::jsonb), '{}') from unnest(clearable) field where changes -> field = 'null');
 end;
 $$;
 
@@ -382,9 +448,20 @@ begin
 end;
 $$;
 
+-- The days that a filter's `from` and `to` admit.
+create function ledger_private.days_of(filter jsonb) returns daterange
+language plpgsql stable set search_path = '' as $$
+begin
+  if filter ->> 'to' < filter ->> 'from' then
+    perform ledger_private.refuse_value(filter -> 'to', 'to', 'on or after from');
+  end if;
+  return daterange((filter ->> 'from')::date, (filter ->> 'to')::date, '[]');
+end;
+$$;
+
 -- supabase/schemas/01_base/08_publish.sql
 
--- A dry run's rows never existed, so neither did their ids. The caller's own metadata is left as it came.
+-- A dry run's rows never existed, so neither did their ids. The caller's own names are left as they came.
 create function ledger_private.without_ids(value jsonb) returns jsonb
 language plpgsql immutable set search_path = '' as $$
 begin
@@ -394,7 +471,8 @@ begin
     return (select jsonb_agg(ledger_private.without_ids(item)) from jsonb_array_elements(value) item);
   end if;
   return (
-    select jsonb_object_agg(f.key, case f.key when 'metadata' then f.value else ledger_private.without_ids(f.value) end)
+    select jsonb_object_agg(f.key,
+      case when f.key in ('metadata', 'components') then f.value else ledger_private.without_ids(f.value) end)
     from jsonb_each(value - '{id,entry_id,source_id}'::text[]) f);
 end;
 $$;
@@ -1260,6 +1338,33 @@ begin
 end;
 $$;
 
+create function ledger_private.require_account(book ledger_private.books, code text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.require_usable(ledger_private.find_account(book, code, field), code, field);
+end;
+$$;
+
+-- A module's lines as an entry takes them: one for each account and segment, debits first, and none of zero.
+create function ledger_private.net_lines(lines jsonb[]) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  netted jsonb := (
+    select coalesce(jsonb_agg(ledger_private.line(n.account, n.amount, n.segment)
+      order by n.amount < 0, n.account, n.segment), '[]')
+    from (
+      select l ->> 'account' as account, l ->> 'segment' as segment,
+        sum(coalesce((l ->> 'debit')::numeric, -(l ->> 'credit')::numeric)) as amount
+      from unnest(lines) l group by 1, 2) n
+    where n.amount <> 0);
+begin
+  perform ledger_private.check_size('The entry', jsonb_array_length(netted), 1000, 'lines');
+  perform ledger_private.parse_amount(coalesce(l -> 'debit', l -> 'credit'), 'amount', 'The total of ' || (l ->> 'account'))
+  from jsonb_array_elements(netted) l;
+  return netted;
+end;
+$$;
+
 -- The rules that a new entry must meet.
 create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
 language plpgsql stable set search_path = '' as $$
@@ -1667,7 +1772,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{
     "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
-    "source?": "manual|schedule|gateway|void", "source_id?": "id", "include_voided?": "boolean"}', 'dated_cursor');
+    "source?": "manual|schedule|payroll|gateway|void", "source_id?": "id", "include_voided?": "boolean"}', 'dated_cursor');
   first_day date := coalesce(given ->> 'from', '-infinity')::date;
   last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);
   before_id bigint := ledger_private.id_cursor(case when last_day = left(given ->> 'cursor', 10)::date then given end);
@@ -1735,6 +1840,1090 @@ begin
   end if;
 end;
 $$;
+
+-- supabase/schemas/05_payroll/01_tables.sql
+
+create extension if not exists btree_gist with schema extensions;
+
+create table ledger_private.employees (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  code text collate "C" not null,
+  name text not null,
+  pay_group text,
+  segment text,
+  -- Lets that user read this employee's payslips, without being a member of the book.
+  user_id uuid references auth.users on delete set null,
+  primary key (book_id, id),
+  unique (book_id, code)
+);
+create index on ledger_private.employees (user_id) where user_id is not null;
+
+create table ledger_private.pay_components (
+  book_id uuid not null,
+  code text collate "C" not null,
+  kind text not null check (kind in ('earning', 'deduction', 'employer')),
+  name text not null,
+  expense_account text collate "C" check ((expense_account is null) = (kind = 'deduction')),
+  liability_account text collate "C" check ((liability_account is null) = (kind = 'earning')),
+  primary key (book_id, code),
+  foreign key (book_id, expense_account) references ledger_private.accounts,
+  foreign key (book_id, liability_account) references ledger_private.accounts
+);
+
+create table ledger_private.pay_runs (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  key text not null,
+  state text not null check (state in ('posted', 'voided')),
+  kind text not null check (kind in ('regular', 'off_cycle', 'correction')),
+  pay_group text not null,
+  period_start date not null,
+  period_end date not null check (period_end >= period_start),
+  pay_date date not null,
+  net_account text not null,
+  replaces bigint,
+  paycheck_count integer not null,
+  gross numeric not null,
+  deductions numeric not null,
+  employer numeric not null,
+  net numeric not null check (net = gross - deductions),
+  recorded_by uuid,
+  recorded_at timestamptz not null,
+  void_reason text check ((void_reason is null) = (state = 'posted')),
+  voided_by uuid,
+  voided_at timestamptz,
+  primary key (book_id, id),
+  foreign key (book_id, replaces) references ledger_private.pay_runs,
+  constraint regular_runs_never_overlap
+    exclude using gist (book_id with =, pay_group with =, daterange(period_start, period_end, '[]') with &&)
+    where (state = 'posted' and kind = 'regular')
+);
+create unique index one_posted_run_a_period on ledger_private.pay_runs (book_id, pay_group, period_start, period_end)
+where state = 'posted' and kind = 'regular';
+create unique index one_replacement_a_period
+on ledger_private.pay_runs (book_id, replaces, pay_group, period_start, period_end) where replaces is not null;
+
+create table ledger_private.paychecks (
+  book_id uuid not null,
+  run_id bigint not null,
+  employee_id bigint not null,
+  segment text,
+  gross numeric not null,
+  deductions numeric not null,
+  employer numeric not null,
+  net numeric not null check (net = gross - deductions),
+  -- The figures to date that the payslip showed. Never read back as the year-to-date: a backdated run would miss them.
+  to_date jsonb not null,
+  primary key (book_id, run_id, employee_id),
+  foreign key (book_id, run_id) references ledger_private.pay_runs,
+  foreign key (book_id, employee_id) references ledger_private.employees
+);
+create index on ledger_private.paychecks (book_id, employee_id, run_id);
+
+create table ledger_private.paycheck_lines (
+  book_id uuid not null,
+  run_id bigint not null,
+  employee_id bigint not null,
+  amount bigint not null check (amount <> 0),
+  component text collate "C" not null,
+  primary key (book_id, run_id, employee_id, component),
+  foreign key (book_id, run_id, employee_id) references ledger_private.paychecks,
+  foreign key (book_id, component) references ledger_private.pay_components
+);
+
+-- Year-to-date is the sum of these signed rows. A void or a corrected opening appends the opposite row.
+create table ledger_private.year_to_date_rows (
+  book_id uuid not null,
+  employee_id bigint not null,
+  -- The pay run's id, or the opening's.
+  source_id bigint not null,
+  pay_date date not null,
+  sign smallint not null check (sign in (1, -1)),
+  opening boolean not null,
+  amounts jsonb not null, -- by component code
+  primary key (book_id, employee_id, pay_date, source_id, sign),
+  foreign key (book_id, employee_id) references ledger_private.employees
+);
+
+create table ledger_private.pay_drafts (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  key text not null,
+  state text not null default 'draft' check (state in ('draft', 'posted', 'discarded')),
+  run jsonb not null,
+  run_id bigint check ((run_id is not null) = (state = 'posted')),
+  primary key (book_id, id),
+  foreign key (book_id, run_id) references ledger_private.pay_runs
+);
+
+call ledger_private.make_append_only('ledger_private.paychecks');
+call ledger_private.make_append_only('ledger_private.paycheck_lines');
+call ledger_private.make_append_only('ledger_private.year_to_date_rows');
+-- A run's totals are in the journal anyway. Who was paid what is not.
+call ledger_private.show_to_members('ledger_private.pay_runs');
+call ledger_private.show_to_members('ledger_private.pay_components');
+call ledger_private.show_to_members('ledger_private.employees', 'payroll');
+call ledger_private.show_to_members('ledger_private.paychecks', 'payroll');
+call ledger_private.show_to_members('ledger_private.paycheck_lines', 'payroll');
+call ledger_private.show_to_members('ledger_private.year_to_date_rows', 'payroll');
+call ledger_private.show_to_members('ledger_private.pay_drafts', 'payroll');
+
+-- The first step of every payroll write. One at a time per book: figures to date depend on the runs before.
+create function ledger_private.lock_payroll(book_id text) returns ledger_private.books
+language plpgsql set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'payroll');
+begin
+  perform pg_advisory_xact_lock(uuid_hash_extended(book.id, 1));
+  return book;
+end;
+$$;
+
+-- supabase/schemas/05_payroll/02_employees.sql
+
+create function ledger_private.find_employee(book ledger_private.books, code text) returns ledger_private.employees
+language plpgsql stable set search_path = '' as $$
+declare
+  employee ledger_private.employees;
+begin
+  select * into employee from ledger_private.employees e where e.book_id = book.id and e.code = find_employee.code;
+  if not found then
+    perform ledger_private.refuse_unknown('employee', code, 'employee');
+  end if;
+  return employee;
+end;
+$$;
+
+create function ledger_private.save_employee(employee ledger_private.employees) returns void
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.employees values (employee.*)
+  on conflict (book_id, id) do update
+  set name = excluded.name, pay_group = excluded.pay_group, segment = excluded.segment, user_id = excluded.user_id;
+exception when foreign_key_violation then
+  perform ledger_private.fail('not_found', 'user_id',
+    format('user_id is "%s", but there is no such user.', employee.user_id));
+end;
+$$;
+
+create function ledger_private.create_employee(book_id text, employee jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  given jsonb := ledger_private.parse(employee,
+    '{"code": "code", "name": "name", "pay_group?": "code", "segment?": "code", "user_id?": "uuid"}');
+  claim record := ledger_private.claim_key(book, 'employee', given ->> 'code', given);
+begin
+  if not claim.replayed then
+    perform ledger_private.save_employee(jsonb_populate_record(null::ledger_private.employees,
+      given || jsonb_build_object('book_id', book.id, 'id', claim.id)));
+  end if;
+  return jsonb_build_object('status', ledger_private.status(claim.replayed, 'created'),
+    'employee', ledger_private.row_json(ledger_private.find_employee(book, given ->> 'code')));
+end;
+$$;
+call ledger_private.publish('create_employee', 'Adds an employee. The code is the key, and never changes.');
+
+create function ledger_private.update_employee(book_id text, employee text, changes jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  earlier ledger_private.employees := ledger_private.find_employee(book, employee);
+  wanted ledger_private.employees := jsonb_populate_record(earlier, ledger_private.parse_changes(changes,
+    '{"name?": "name", "pay_group?": "code", "segment?": "code", "user_id?": "uuid"}',
+    'pay_group', 'segment', 'user_id'));
+begin
+  perform ledger_private.save_employee(wanted);
+  return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
+    'employee', ledger_private.row_json(wanted));
+end;
+$$;
+call ledger_private.publish('update_employee', 'Changes an employee''s name, pay group, segment or user. Null clears.');
+
+create function ledger_private.list_employees(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'payroll');
+  given jsonb := ledger_private.parse_filter(filter, '{"pay_group?": "code"}', 'code');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(e) from ledger_private.employees e
+    where e.book_id = book.id and e.code > coalesce(given ->> 'cursor', '')
+      and (not given ? 'pay_group' or e.pay_group = given ->> 'pay_group')
+    order by e.code limit ledger_private.fetch_size(given)), given, 'code');
+end;
+$$;
+call ledger_private.publish('list_employees', 'Lists employees by code.');
+
+-- supabase/schemas/05_payroll/03_components.sql
+
+create function ledger_private.find_pay_component(book ledger_private.books, code text)
+returns ledger_private.pay_components
+language plpgsql stable set search_path = '' as $$
+declare
+  component ledger_private.pay_components;
+begin
+  select * into component from ledger_private.pay_components c
+  where c.book_id = book.id and c.code = find_pay_component.code;
+  if not found then
+    perform ledger_private.refuse_unknown('component', code, 'pay component');
+  end if;
+  return component;
+end;
+$$;
+
+-- An earning debits an account, a deduction credits one, and an employer's contribution does both.
+create function ledger_private.save_pay_component(book ledger_private.books, component ledger_private.pay_components)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  side record;
+begin
+  for side in select * from (values
+    ('expense_account', component.expense_account, component.kind <> 'deduction'),
+    ('liability_account', component.liability_account, component.kind <> 'earning')
+  ) s (field, account, needed) loop
+    if side.needed and side.account is null then
+      perform ledger_private.fail('missing', side.field,
+        format('%s is required when kind is %s.', side.field, component.kind));
+    elsif side.needed then
+      perform ledger_private.require_account(book, side.account, side.field);
+    elsif side.account is not null then
+      perform ledger_private.refuse_value(to_jsonb(side.account), side.field,
+        'left out when kind is ' || component.kind);
+    end if;
+  end loop;
+
+  insert into ledger_private.pay_components values (component.*)
+  on conflict (book_id, code) do update
+  set name = excluded.name, expense_account = excluded.expense_account, liability_account = excluded.liability_account;
+end;
+$$;
+
+create function ledger_private.create_pay_component(book_id text, component jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  given jsonb := ledger_private.parse(component, '{"code": "code", "kind": "earning|deduction|employer",
+    "name?": "name", "expense_account?": "code", "liability_account?": "code"}');
+  replayed boolean := (ledger_private.claim_key(book, 'pay_component', given ->> 'code', given)).replayed;
+begin
+  if not replayed then
+    perform ledger_private.save_pay_component(book, jsonb_populate_record(null::ledger_private.pay_components,
+      jsonb_build_object('book_id', book.id, 'name', given -> 'code') || given));
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
+    'component', to_jsonb(ledger_private.find_pay_component(book, given ->> 'code')) - 'book_id');
+end;
+$$;
+call ledger_private.publish('create_pay_component', 'Adds an earning, a deduction or an employer''s contribution.');
+
+create function ledger_private.update_pay_component(book_id text, component text, changes jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  earlier ledger_private.pay_components := ledger_private.find_pay_component(book, component);
+  wanted ledger_private.pay_components := jsonb_populate_record(earlier,
+    ledger_private.parse(changes, '{"name?": "name", "expense_account?": "code", "liability_account?": "code"}'));
+begin
+  perform ledger_private.save_pay_component(book, wanted);
+  return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
+    'component', to_jsonb(wanted) - 'book_id');
+end;
+$$;
+call ledger_private.publish('update_pay_component', 'Renames a component, or gives it other accounts for later runs.');
+
+create function ledger_private.list_pay_components(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'code');
+begin
+  return ledger_private.page(array(
+    select to_jsonb(c) - 'book_id' from ledger_private.pay_components c
+    where c.book_id = book.id and c.code > coalesce(given ->> 'cursor', '')
+    order by c.code limit ledger_private.fetch_size(given)), given, 'code');
+end;
+$$;
+call ledger_private.publish('list_pay_components', 'Lists pay components by code.');
+
+-- supabase/schemas/05_payroll/04_figures.sql
+
+-- Figures are amounts by component code, with their totals: {gross, deductions, employer, net, components}.
+
+create function ledger_private.component_kinds(book ledger_private.books) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select jsonb_object_agg(c.code, c.kind) from ledger_private.pay_components c where c.book_id = book.id);
+end;
+$$;
+
+create function ledger_private.figures(amounts jsonb, kinds jsonb) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('gross', t.gross::text, 'deductions', t.deductions::text, 'employer', t.employer::text,
+      'net', (t.gross - t.deductions)::text, 'components', coalesce(amounts, '{}'))
+    from (
+      select coalesce(sum(a.value::numeric) filter (where kinds ->> a.key = 'earning'), 0) as gross,
+        coalesce(sum(a.value::numeric) filter (where kinds ->> a.key = 'deduction'), 0) as deductions,
+        coalesce(sum(a.value::numeric) filter (where kinds ->> a.key = 'employer'), 0) as employer
+      from jsonb_each_text(amounts) a) t);
+end;
+$$;
+
+-- An employee's amounts from the start of the tax year through a day, plus those of a paycheck about to be written.
+create function ledger_private.amounts_to_date(
+  book ledger_private.books, employee bigint, day date, paycheck jsonb default null
+) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  first_day date := lower(ledger_private.year_holding(day, book.tax_year_start));
+begin
+  return (
+    select jsonb_object_agg(t.component, t.total::text)
+    from (
+      select a.key as component, sum(r.sign * a.value::numeric) as total
+      from (
+        select y.sign, y.amounts from ledger_private.year_to_date_rows y
+        where y.book_id = book.id and y.employee_id = employee and y.pay_date between first_day and day
+        union all select 1, paycheck
+      ) r, jsonb_each_text(r.amounts) a
+      group by a.key) t
+    where t.total <> 0);
+end;
+$$;
+
+-- supabase/schemas/05_payroll/05_check_rows.sql
+
+create function ledger_private.paychecks_shape() returns jsonb
+language sql immutable set search_path = ''
+return '[{"employee": "code", "lines": [{"component": "code", "amount": "signed_amount"}, 1, 100]}, 1, 5000]'::jsonb;
+
+-- Paychecks as {employee: {component: amount}}, without zeros: the same figures in any order are the same content.
+create function ledger_private.amounts_by_employee(paychecks jsonb) returns jsonb
+language sql stable set search_path = ''
+return (
+  select jsonb_object_agg(p ->> 'employee', coalesce((
+    select jsonb_object_agg(l ->> 'component', l -> 'amount')
+    from jsonb_array_elements(p -> 'lines') l where l ->> 'amount' <> '0'), '{}'))
+  from jsonb_array_elements(paychecks) p);
+
+-- What is wrong with one paycheck's lines. Only a correction may take money back.
+create function ledger_private.line_problems(paycheck jsonb, path text, kinds jsonb, signed boolean)
+returns setof ledger_private.problem
+language plpgsql stable set search_path = '' as $$
+declare
+  who jsonb := paycheck -> 'employee';
+  lines jsonb := paycheck -> 'lines';
+  component text;
+  amount numeric;
+  seen text[];
+  net numeric := 0;
+begin
+  for i in 0 .. jsonb_array_length(lines) - 1 loop
+    component := lines -> i ->> 'component';
+    amount := (lines -> i ->> 'amount')::numeric;
+    if kinds -> component is null then
+      return next row(format('%s.lines[%s].component', path, i), 'unknown_component',
+        format('%s has %s, which is no pay component', who, to_jsonb(component)))::ledger_private.problem;
+    elsif component = any (seen) then
+      return next row(format('%s.lines[%s].component', path, i), 'repeated_component',
+        format('%s has %s twice', who, to_jsonb(component)))::ledger_private.problem;
+    elsif amount < 0 and not signed then
+      return next row(format('%s.lines[%s].amount', path, i), 'negative_amount',
+        format('%s has %s of %s; only a correction may be negative', who, to_jsonb(component), amount))
+        ::ledger_private.problem;
+    end if;
+    seen := array_append(seen, component);
+    net := net + amount * case kinds ->> component
+      when 'earning' then 1 when 'deduction' then -1 when 'employer' then 0 end;
+  end loop;
+
+  -- Null, and so not reported, if a component was unknown.
+  if net < 0 and not signed then
+    return next row(path, 'negative_net', format('%s has a net of %s', who, net))::ledger_private.problem;
+  end if;
+end;
+$$;
+
+-- Refuses, naming every row at fault. None of this can change once it has passed, so it may precede the key.
+create function ledger_private.check_paychecks(book ledger_private.books, paychecks jsonb, field text, signed boolean)
+returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  kinds jsonb := ledger_private.component_kinds(book);
+begin
+  perform ledger_private.refuse_rows(field, array(
+    select problem
+    from (
+      select p.paycheck, p.number, format('%s[%s]', field, p.number - 1) as path,
+        min(p.number) over (partition by p.paycheck ->> 'employee') as first_number,
+        (select e.id from ledger_private.employees e where e.book_id = book.id and e.code = p.paycheck ->> 'employee')
+      from jsonb_array_elements(paychecks) with ordinality p (paycheck, number)
+    ) r, lateral (
+      select row(r.path || '.employee', 'unknown_employee',
+        format('%s is no employee', r.paycheck -> 'employee'))::ledger_private.problem
+      where r.id is null
+      union all
+      select row(r.path || '.employee', 'repeated_employee',
+        format('%s is also in %s[%s]', r.paycheck -> 'employee', field, r.first_number - 1))::ledger_private.problem
+      where r.number > r.first_number
+      union all
+      select l from ledger_private.line_problems(r.paycheck, r.path, kinds, signed) l
+    ) found (problem)
+    order by r.number));
+end;
+$$;
+
+-- Without this, a mistyped pay group would pay everyone a second time.
+create function ledger_private.check_pay_group(run ledger_private.pay_runs, paychecks jsonb) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  overlapping bigint[] := array(
+    select r.id from ledger_private.pay_runs r
+    where r.book_id = run.book_id and r.state = 'posted' and r.kind = 'regular' and r.pay_group <> run.pay_group
+      and r.period_start <= run.period_end and r.period_end >= run.period_start);
+begin
+  perform ledger_private.refuse_rows('paychecks', array(
+    select row(format('paychecks[%s].employee', p.number - 1), 'other_pay_group', format('%s %s', to_jsonb(e.code),
+      coalesce('was paid for these days by run ' || e.paid_by, 'is in pay group ' || to_jsonb(e.pay_group)::text)
+    ))::ledger_private.problem
+    from jsonb_array_elements(paychecks) with ordinality p (paycheck, number), lateral (
+      select e.code, e.pay_group, (
+        select min(c.run_id) from ledger_private.paychecks c
+        where c.book_id = e.book_id and c.employee_id = e.id and c.run_id = any (overlapping)) as paid_by
+      from ledger_private.employees e where e.book_id = run.book_id and e.code = p.paycheck ->> 'employee' limit 1
+    ) e
+    where e.pay_group <> run.pay_group or e.paid_by is not null
+    order by p.number));
+end;
+$$;
+
+create function ledger_private.parse_pay_run(book ledger_private.books, run jsonb) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  given jsonb;
+begin
+  perform ledger_private.check_size('paychecks',
+    jsonb_array_length(jsonb_path_query_array(run, '$.paychecks[*].lines[*].type()')), 60000, 'lines');
+  given := '{"kind": "regular", "pay_group": "default"}' || ledger_private.parse(run, '{
+    "period_start": "date", "period_end": "date", "pay_date": "date", "net_account": "code", "pay_group?": "code",
+    "kind?": "regular|off_cycle|correction", "key?": "key", "replaces?": "name"
+  }' || jsonb_build_object('paychecks', ledger_private.paychecks_shape()));
+
+  if given ->> 'period_end' < given ->> 'period_start' then
+    perform ledger_private.refuse_value(given -> 'period_end', 'period_end',
+      'on or after period_start, ' || (given ->> 'period_start'));
+  elsif given ->> 'kind' <> 'regular' and not given ? 'key' then
+    perform ledger_private.fail('missing', 'key', 'key is required: only a regular run is known by its period.');
+  end if;
+  perform ledger_private.check_paychecks(book, given -> 'paychecks', 'paychecks', given ->> 'kind' = 'correction');
+  return given;
+end;
+$$;
+
+-- supabase/schemas/05_payroll/06_json.sql
+
+create function ledger_private.find_pay_run(book ledger_private.books, run_id text, field text default 'run_id')
+returns ledger_private.pay_runs
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(run_id);
+  run ledger_private.pay_runs;
+begin
+  select * into run from ledger_private.pay_runs r where r.book_id = book.id and r.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown(field, run_id, 'pay run');
+  end if;
+  return run;
+end;
+$$;
+
+-- Null for a run that moves nothing between accounts, such as a correction between two employees.
+create function ledger_private.pay_run_entry(run ledger_private.pay_runs) returns ledger_private.entries
+language sql stable set search_path = ''
+return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
+
+create function ledger_private.pay_run_json(run ledger_private.pay_runs) returns jsonb
+language sql stable set search_path = ''
+return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net') - 'key'
+  || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
+
+create function ledger_private.paycheck_json(paycheck ledger_private.paychecks) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('employee', e.code, 'name', e.name, 'segment', paycheck.segment,
+      'gross', paycheck.gross::text, 'deductions', paycheck.deductions::text, 'employer', paycheck.employer::text,
+      'net', paycheck.net::text, 'to_date', paycheck.to_date, 'components', (
+        select coalesce(jsonb_object_agg(l.component, l.amount::text), '{}') from ledger_private.paycheck_lines l
+        where l.book_id = e.book_id and l.run_id = paycheck.run_id and l.employee_id = e.id))
+    from ledger_private.employees e where e.book_id = paycheck.book_id and e.id = paycheck.employee_id);
+end;
+$$;
+
+-- Posted runs whose payslips show figures to date that these runs, by posting or by their void, have changed.
+create function ledger_private.later_runs(
+  book ledger_private.books, run_ids bigint[], posted_before bigint default null
+) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select coalesce(jsonb_agg(jsonb_build_object('run_id', later.id::text, 'pay_date', later.pay_date)
+      order by later.pay_date, later.id), '[]')
+    from ledger_private.pay_runs later
+    where later.book_id = book.id and later.state = 'posted' and (later.id >= posted_before) is not true and exists (
+      select from ledger_private.pay_runs changed
+      join ledger_private.paychecks c on c.book_id = book.id and c.run_id = changed.id
+      where changed.book_id = book.id and changed.id = any (run_ids)
+        and (later.pay_date, later.id) > (changed.pay_date, changed.id)
+        and later.pay_date <@ ledger_private.year_holding(changed.pay_date, book.tax_year_start)
+        and (select true from ledger_private.paychecks l
+             where l.book_id = book.id and l.run_id = later.id and l.employee_id = c.employee_id)));
+end;
+$$;
+
+create function ledger_private.pay_run_result(book ledger_private.books, run_id bigint, replayed boolean) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  run ledger_private.pay_runs := ledger_private.find_pay_run(book, run_id::text);
+  entry ledger_private.entries := ledger_private.pay_run_entry(run);
+begin
+  return jsonb_build_object(
+    'status', ledger_private.status(replayed, 'posted'), 'run', ledger_private.pay_run_json(run),
+    'entry', case when entry.id is not null then ledger_private.entry_json(entry) end,
+    'later_runs', ledger_private.later_runs(book, array[run.id, run.replaces], posted_before => run.id),
+    'paychecks', array(
+      select paycheck from ledger_private.paychecks p, ledger_private.paycheck_json(p) paycheck
+      where p.book_id = book.id and p.run_id = run.id order by paycheck ->> 'employee' collate "C"));
+end;
+$$;
+
+-- supabase/schemas/05_payroll/07_void.sql
+
+-- Marks the run, appends the opposite year-to-date rows on the original pay date, and reverses the entry.
+create function ledger_private.undo_pay_run(run ledger_private.pay_runs, reason text) returns void
+language plpgsql set search_path = '' as $$
+declare
+  entry ledger_private.entries := ledger_private.pay_run_entry(run);
+begin
+  update ledger_private.pay_runs r
+  set state = 'voided', void_reason = reason, voided_by = ledger_private.caller(), voided_at = ledger_private.now()
+  where r.book_id = run.book_id and r.id = run.id;
+
+  insert into ledger_private.year_to_date_rows (book_id, employee_id, source_id, pay_date, sign, opening, amounts)
+  select run.book_id, p.employee_id, run.id, run.pay_date, -1, false, (
+    select y.amounts from ledger_private.year_to_date_rows y
+    where y.book_id = run.book_id and y.employee_id = p.employee_id
+      and y.pay_date = run.pay_date and y.source_id = run.id)
+  from ledger_private.paychecks p where p.book_id = run.book_id and p.run_id = run.id;
+
+  perform ledger_private.reverse(entry, reason) where entry.id is not null;
+end;
+$$;
+
+create function ledger_private.void_pay_run(book_id text, run_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  run ledger_private.pay_runs := ledger_private.find_pay_run(book, run_id);
+  replayed boolean := run.state = 'voided';
+  reversal ledger_private.entries;
+begin
+  perform ledger_private.parse_argument('reason', reason, 'reason');
+  if not replayed then
+    perform ledger_private.undo_pay_run(run, reason);
+  elsif run.void_reason <> reason then
+    perform ledger_private.fail('already_voided', 'reason',
+      format('Pay run %s is already void, for the reason %s.', run.id, to_jsonb(run.void_reason)));
+  end if;
+
+  run := ledger_private.find_pay_run(book, run_id);
+  reversal := ledger_private.entry_by_key(book.id, 'void', (ledger_private.pay_run_entry(run)).id::text);
+  return jsonb_build_object('status', ledger_private.status(replayed, 'posted'),
+    'run', ledger_private.pay_run_json(run),
+    'entry', case when reversal.id is not null then ledger_private.entry_json(reversal) end,
+    'later_runs', ledger_private.later_runs(book, array[run.id]));
+end;
+$$;
+call ledger_private.publish('void_pay_run', 'Reverses a pay run''s entry and its year-to-date figures, once.');
+
+-- supabase/schemas/05_payroll/08_post.sql
+
+-- A regular run is known by its pay group, its period and what it replaces, so every caller derives the same key.
+create function ledger_private.claim_pay_run(
+  book ledger_private.books, given jsonb, amounts jsonb, out id bigint, out replayed boolean, out run_key text
+) language plpgsql set search_path = '' as $$
+declare
+  detail text;
+  holder ledger_private.pay_runs;
+begin
+  run_key := case given ->> 'kind'
+    when 'regular' then concat_ws(' ', 'regular', given ->> 'pay_group', given ->> 'period_start',
+      given ->> 'period_end', given ->> 'replaces')
+    else 'special ' || (given ->> 'key') end;
+  select c.id, c.replayed into id, replayed
+  from ledger_private.claim_key(book, 'pay_run', run_key, given - 'key' || jsonb_build_object('paychecks', amounts)) c;
+exception when sqlstate 'PT409' then
+  get stacked diagnostics detail = pg_exception_detail;
+  select * into holder from ledger_private.pay_runs r where r.book_id = book.id and r.key = run_key;
+  perform ledger_private.fail('key_conflict', detail::jsonb ->> 'field', format(
+    'Pay run %s (%s) has this %s, with another %s. '
+    'To retry, resend its figures; to change them, pass replaces: "%1$s".',
+    holder.id, holder.state, case holder.kind when 'regular' then 'period' else 'key' end, detail::jsonb ->> 'field'),
+    jsonb_build_object('run_id', holder.id::text));
+end;
+$$;
+
+create function ledger_private.require_period_free(run ledger_private.pay_runs) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  other ledger_private.pay_runs;
+begin
+  select * into other from ledger_private.pay_runs r
+  where r.book_id = run.book_id and r.state = 'posted' and r.kind = 'regular' and r.pay_group = run.pay_group
+    and r.period_start <= run.period_end and r.period_end >= run.period_start
+  order by r.period_start limit 1;
+  if found then
+    perform ledger_private.fail('period_overlaps', 'period_start', format(
+      'Pay run %s already covers %s to %s for this pay group. Replace it, or post an off_cycle run or a correction.',
+      other.id, ledger_private.iso(other.period_start), ledger_private.iso(other.period_end)),
+      jsonb_build_object('run_id', other.id::text));
+  end if;
+end;
+$$;
+
+-- Net pay is owed or paid out. Credited to an expense, it would silently cancel the wages.
+create function ledger_private.require_net_account(book ledger_private.books, code text) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  account ledger_private.accounts := ledger_private.find_account(book, code, 'net_account');
+begin
+  perform ledger_private.require_usable(account, code, 'net_account');
+  if account.type not in ('liability', 'asset') then
+    perform ledger_private.fail('account_type', 'net_account',
+      format('net_account is %s, of type %s, but must be of type liability or asset.', to_jsonb(code), account.type));
+  end if;
+end;
+$$;
+
+-- Voids the run that a new one replaces, if need be, and returns its id.
+create function ledger_private.make_way(book ledger_private.books, run ledger_private.pay_runs, replaces text)
+returns bigint
+language plpgsql set search_path = '' as $$
+declare
+  replaced ledger_private.pay_runs := ledger_private.find_pay_run(book, replaces, 'replaces');
+  successor bigint := (
+    select max(r.id) from ledger_private.pay_runs r where r.book_id = book.id and r.replaces = replaced.id);
+  -- A successor for other days must not keep the run's own period from ever being paid.
+  retakes_period boolean := run.kind = 'regular' and (run.pay_group, run.period_start, run.period_end)
+    = (replaced.pay_group, replaced.period_start, replaced.period_end);
+begin
+  if replaced.kind <> run.kind then
+    -- Else a correction that named the run it corrects would void everyone's pay.
+    perform ledger_private.refuse_value(to_jsonb(replaces), 'replaces',
+      format('a run of the same kind, %s: it would be voided whole', run.kind));
+  elsif successor is not null and not retakes_period then
+    perform ledger_private.fail('already_replaced', 'replaces',
+      format('Pay run %s was already replaced by run %s. Replace that one.', replaced.id, successor),
+      jsonb_build_object('run_id', successor::text));
+  end if;
+  perform ledger_private.undo_pay_run(replaced, 'Replaced by a new pay run') where replaced.state = 'posted';
+  return replaced.id;
+end;
+$$;
+
+-- Works out each paycheck, with its figures to date as they stand now.
+create function ledger_private.work_out_paychecks(book ledger_private.books, run ledger_private.pay_runs, amounts jsonb)
+returns ledger_private.paychecks[]
+language plpgsql stable set search_path = '' as $$
+declare
+  kinds jsonb := ledger_private.component_kinds(book);
+  paid record;
+  employee ledger_private.employees;
+  result ledger_private.paychecks[];
+begin
+  for paid in select * from jsonb_each(amounts) loop
+    employee := ledger_private.find_employee(book, paid.key);
+    result := array_append(result, jsonb_populate_record(null::ledger_private.paychecks,
+      ledger_private.figures(paid.value, kinds) || jsonb_build_object(
+        'book_id', book.id, 'run_id', run.id, 'employee_id', employee.id, 'segment', employee.segment, 'to_date',
+        ledger_private.figures(ledger_private.amounts_to_date(book, employee.id, run.pay_date, paid.value), kinds))));
+  end loop;
+  return result;
+end;
+$$;
+
+-- Summed by account and segment, so that the journal does not show who earns what.
+create function ledger_private.post_pay_entry(book ledger_private.books, run ledger_private.pay_runs) returns void
+language plpgsql set search_path = '' as $$
+declare
+  lines jsonb;
+begin
+  with totals as materialized (
+    select p.segment, l.component, sum(l.amount) as amount
+    from ledger_private.paychecks p, lateral (
+      select l.component, l.amount from ledger_private.paycheck_lines l
+      where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id offset 0) l
+    where p.book_id = book.id and p.run_id = run.id group by p.segment, l.component
+  )
+  select ledger_private.net_lines(array_agg(ledger_private.line(side.account, side.amount, t.segment))) into lines
+  from totals t, ledger_private.find_pay_component(book, t.component) c, lateral (values
+    (coalesce(c.expense_account, run.net_account), t.amount),
+    (coalesce(c.liability_account, run.net_account), -t.amount)) side (account, amount);
+
+  if lines <> '[]' then
+    perform ledger_private.require_account(book, l ->> 'account', 'A component''s account')
+    from jsonb_array_elements(lines) l;
+    perform ledger_private.write_entry(ledger_private.new_draft(book.id, 'payroll', jsonb_build_object(
+      'key', run.id::text, 'source_id', run.id, 'date', run.pay_date, 'lines', lines,
+      'memo', format('%s, %s to %s',
+        case run.kind when 'regular' then 'Pay run' when 'off_cycle' then 'Off-cycle pay' else 'Pay correction' end,
+        ledger_private.iso(run.period_start), ledger_private.iso(run.period_end)))));
+  end if;
+end;
+$$;
+
+-- The five writes: the run, its paychecks, their lines, the year-to-date rows and the entry.
+create function ledger_private.write_pay_run(book ledger_private.books, run ledger_private.pay_runs, amounts jsonb)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  checks ledger_private.paychecks[] := ledger_private.work_out_paychecks(book, run, amounts);
+begin
+  select count(*), sum(p.gross), sum(p.deductions), sum(p.employer), sum(p.net)
+  into run.paycheck_count, run.gross, run.deductions, run.employer, run.net from unnest(checks) p;
+  insert into ledger_private.pay_runs values (run.*);
+
+  insert into ledger_private.paychecks select * from unnest(checks);
+
+  insert into ledger_private.paycheck_lines (book_id, run_id, employee_id, component, amount)
+  select book.id, run.id, e.id, line.key, line.value::bigint
+  from jsonb_each(amounts) paid, ledger_private.find_employee(book, paid.key) e, jsonb_each_text(paid.value) line;
+
+  insert into ledger_private.year_to_date_rows (book_id, employee_id, source_id, pay_date, sign, opening, amounts)
+  select book.id, e.id, run.id, run.pay_date, 1, false, paid.value
+  from jsonb_each(amounts) paid, ledger_private.find_employee(book, paid.key) e;
+
+  perform ledger_private.post_pay_entry(book, run);
+end;
+$$;
+
+create function ledger_private.post_pay_run(book_id text, run jsonb) returns jsonb
+language plpgsql security definer set search_path = ''
+set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  given jsonb := ledger_private.parse_pay_run(book, run);
+  amounts jsonb := ledger_private.amounts_by_employee(given -> 'paychecks');
+  claim record := ledger_private.claim_pay_run(book, given, amounts);
+  posted ledger_private.pay_runs;
+begin
+  if claim.replayed then
+    return ledger_private.pay_run_result(book, claim.id, true);
+  end if;
+
+  posted := jsonb_populate_record(posted, given - 'replaces' || jsonb_build_object(
+    'book_id', book.id, 'id', claim.id, 'key', claim.run_key, 'state', 'posted',
+    'recorded_by', ledger_private.caller(), 'recorded_at', ledger_private.now()));
+  perform ledger_private.require_open(book, posted.pay_date, 'pay_date');
+  perform ledger_private.require_net_account(book, posted.net_account);
+  if given ? 'replaces' then
+    posted.replaces := ledger_private.make_way(book, posted, given ->> 'replaces');
+  end if;
+  if posted.kind = 'regular' then
+    perform ledger_private.require_period_free(posted);
+    perform ledger_private.check_pay_group(posted, given -> 'paychecks');
+  end if;
+
+  perform ledger_private.write_pay_run(book, posted, amounts);
+  return ledger_private.pay_run_result(book, posted.id, false);
+end;
+$$;
+call ledger_private.publish('post_pay_run', 'Posts a whole pay run in one transaction, once.');
+
+-- supabase/schemas/05_payroll/09_drafts.sql
+
+-- A draft is only the input of post_pay_run, kept for later. Figures to date are worked out when it posts.
+
+create function ledger_private.find_pay_draft(book ledger_private.books, draft_id text)
+returns ledger_private.pay_drafts
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(draft_id);
+  draft ledger_private.pay_drafts;
+begin
+  select * into draft from ledger_private.pay_drafts d where d.book_id = book.id and d.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('draft_id', draft_id, 'draft');
+  end if;
+  return draft;
+end;
+$$;
+
+create function ledger_private.pay_draft_json(draft ledger_private.pay_drafts) returns jsonb
+language sql stable set search_path = ''
+return jsonb_build_object('id', (draft).id::text, 'key', (draft).key, 'state', (draft).state,
+  'run_id', (draft).run_id::text, 'run', (draft).run - 'paychecks');
+
+create function ledger_private.pay_draft_result(book ledger_private.books, draft_id text, status text) returns jsonb
+language sql stable set search_path = ''
+return jsonb_build_object('status', status,
+  'draft', ledger_private.pay_draft_json(ledger_private.find_pay_draft(book, draft_id)));
+
+create function ledger_private.require_still_draft(draft ledger_private.pay_drafts) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if draft.state <> 'draft' then
+    perform ledger_private.fail('draft_closed', 'draft_id',
+      format('Draft %s was %s. Save a new one.', draft.id, draft.state));
+  end if;
+end;
+$$;
+
+create function ledger_private.save_pay_draft(book_id text, key text, run jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  given jsonb := ledger_private.parse_pay_run(book, run);
+  claim record := ledger_private.claim_key(book, 'pay_draft', ledger_private.parse_argument('key', key, 'key'), given);
+begin
+  if not claim.replayed then
+    insert into ledger_private.pay_drafts (book_id, id, key, run) values (book.id, claim.id, key, given);
+  end if;
+  return ledger_private.pay_draft_result(book, claim.id::text, ledger_private.status(claim.replayed, 'created'));
+end;
+$$;
+call ledger_private.publish('save_pay_draft', 'Checks a pay run and keeps it, unposted.');
+
+create function ledger_private.change_pay_draft(book_id text, draft_id text, run jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  draft ledger_private.pay_drafts := ledger_private.find_pay_draft(book, draft_id);
+  given jsonb := ledger_private.parse_pay_run(book, run);
+begin
+  if given <> draft.run then
+    perform ledger_private.require_still_draft(draft);
+    update ledger_private.pay_drafts d set run = given where d.book_id = book.id and d.id = draft.id;
+  end if;
+  return ledger_private.pay_draft_result(book, draft_id, ledger_private.status(given = draft.run, 'updated'));
+end;
+$$;
+call ledger_private.publish('change_pay_draft', 'Replaces the run that a draft holds.');
+
+create function ledger_private.discard_pay_draft(book_id text, draft_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  draft ledger_private.pay_drafts := ledger_private.find_pay_draft(book, draft_id);
+begin
+  if draft.state <> 'discarded' then
+    perform ledger_private.require_still_draft(draft);
+    update ledger_private.pay_drafts d set state = 'discarded' where d.book_id = book.id and d.id = draft.id;
+  end if;
+  return ledger_private.pay_draft_result(book, draft_id, ledger_private.status(draft.state = 'discarded', 'updated'));
+end;
+$$;
+call ledger_private.publish('discard_pay_draft', 'Discards a draft, so that it can never post.');
+
+create function ledger_private.post_pay_draft(book_id text, draft_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  draft ledger_private.pay_drafts := ledger_private.find_pay_draft(book, draft_id);
+  result jsonb;
+begin
+  perform ledger_private.require_still_draft(draft) where draft.state <> 'posted';
+  result := ledger_private.post_pay_run(book_id, draft.run);
+  update ledger_private.pay_drafts d set state = 'posted', run_id = (result #>> '{run,id}')::bigint
+  where d.book_id = book.id and d.id = draft.id and d.state = 'draft';
+  return result;
+end;
+$$;
+call ledger_private.publish('post_pay_draft', 'Posts the run that a draft holds.');
+
+create function ledger_private.get_pay_draft(book_id text, draft_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  draft ledger_private.pay_drafts :=
+    ledger_private.find_pay_draft(ledger_private.authorize(book_id, 'payroll'), draft_id);
+begin
+  return jsonb_build_object('draft', ledger_private.pay_draft_json(draft) || jsonb_build_object('run', draft.run));
+end;
+$$;
+call ledger_private.publish('get_pay_draft', 'Reads a draft with its paychecks.');
+
+create function ledger_private.list_pay_drafts(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'payroll');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.pay_draft_json(d) from ledger_private.pay_drafts d
+    where d.book_id = book.id and d.id < ledger_private.id_cursor(given) and d.state = 'draft'
+    order by d.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_pay_drafts', 'Lists the drafts that are neither posted nor discarded.');
+
+-- supabase/schemas/05_payroll/10_opening.sql
+
+-- An employee has one opening per tax year, so new figures first take back any earlier ones.
+create function ledger_private.set_opening_figures(book_id text, opening jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_payroll(book_id);
+  given jsonb := ledger_private.parse(opening,
+    '{"key": "key", "date": "date"}' || jsonb_build_object('employees', ledger_private.paychecks_shape()));
+  day date := (given ->> 'date')::date;
+  tax_year daterange := ledger_private.year_holding(day, book.tax_year_start);
+  amounts jsonb := ledger_private.amounts_by_employee(given -> 'employees');
+  claim record;
+begin
+  perform ledger_private.check_paychecks(book, given -> 'employees', 'employees', signed => false);
+  claim := ledger_private.claim_key(book, 'opening_figures', given ->> 'key',
+    jsonb_build_object('date', day, 'employees', amounts));
+
+  if not claim.replayed then
+    insert into ledger_private.year_to_date_rows (book_id, employee_id, source_id, pay_date, sign, opening, amounts)
+    select book.id, e.id, r.source_id, r.pay_date, r.sign, true, r.amounts
+    from jsonb_each(amounts) opened, ledger_private.find_employee(book, opened.key) e, lateral (
+      (select y.source_id, y.pay_date, -1 as sign, y.amounts from ledger_private.year_to_date_rows y
+       where y.book_id = book.id and y.employee_id = e.id and y.opening and y.pay_date <@ tax_year
+       order by y.source_id desc limit 1)
+      union all
+      select claim.id, day, 1, opened.value
+    ) r;
+  end if;
+  return jsonb_build_object('status', ledger_private.status(claim.replayed, 'created'));
+end;
+$$;
+call ledger_private.publish('set_opening_figures',
+  'Sets or corrects what employees were paid in a tax year before the ledger. Posts no entry.');
+
+-- supabase/schemas/05_payroll/11_read.sql
+
+-- The payroll role reads everyone's pay, and a linked user their own. `only_own` is null for the former.
+create function ledger_private.pay_reader(book_id text, employee text, out book uuid, out only_own bigint[])
+language plpgsql stable set search_path = '' as $$
+declare
+  caller uuid := ledger_private.caller();
+begin
+  book := ledger_private.as_uuid(book_id);
+  if book <> all (ledger_private.my_books('payroll')) then
+    select array_agg(e.id) into only_own from ledger_private.employees e
+    where e.user_id = caller and e.book_id = book and (employee is null or e.code = employee);
+  end if;
+  perform ledger_private.authorize(book_id, 'payroll') where only_own is null;
+end;
+$$;
+
+-- A definer, like list_payslips: an employee is no member, so row security would show them nothing.
+create function ledger_private.year_to_date(book_id text, employee text, as_of text default null) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  reader record := ledger_private.pay_reader(book_id, employee);
+  book ledger_private.books := (select b from ledger_private.books b where b.id = reader.book);
+  day date := coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
+begin
+  return jsonb_build_object('as_of', day, 'since', lower(ledger_private.year_holding(day, book.tax_year_start)))
+    || ledger_private.figures(
+      ledger_private.amounts_to_date(book, (ledger_private.find_employee(book, employee)).id, day),
+      ledger_private.component_kinds(book));
+end;
+$$;
+call ledger_private.publish('year_to_date', 'An employee''s figures for the tax year, by pay date, as of a day.');
+
+create function ledger_private.payslip_json(paycheck ledger_private.paychecks, run ledger_private.pay_runs)
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
+    'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
+    'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date);
+end;
+$$;
+
+create function ledger_private.list_payslips(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable security definer set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  reader record := ledger_private.pay_reader(book_id, filter ->> 'employee');
+  book ledger_private.books := (select b from ledger_private.books b where b.id = reader.book);
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"employee?": "code", "run_id?": "name", "from?": "date", "to?": "date",
+      "include_voided?": "boolean"}', 'id_pair');
+  of_employees bigint[] := case when given ? 'employee'
+    then array[(ledger_private.find_employee(book, given ->> 'employee')).id] else reader.only_own end;
+  of_run bigint := case when given ? 'run_id' then (ledger_private.find_pay_run(book, given ->> 'run_id')).id end;
+begin
+  return ledger_private.page(array(
+    select ledger_private.payslip_json(p, r)
+    from ledger_private.paychecks p join ledger_private.pay_runs r on r.book_id = p.book_id and r.id = p.run_id
+    where p.book_id = book.id and (of_employees is null or p.employee_id = any (of_employees))
+      and (of_run is null or p.run_id = of_run)
+      and (r.state = 'posted' or of_run is not null or given @> '{"include_voided": true}')
+      and r.pay_date <@ ledger_private.days_of(given)
+      and (not given ? 'cursor' or (p.run_id, p.employee_id)
+        < (split_part(given ->> 'cursor', '/', 1)::bigint, ledger_private.id_cursor(given)))
+    order by p.run_id desc, p.employee_id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_payslips', 'Lists payslips, each with the figures to date that it showed.');
+
+create function ledger_private.get_pay_run(book_id text, run_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('run',
+    ledger_private.pay_run_json(ledger_private.find_pay_run(ledger_private.authorize(book_id, 'read'), run_id)));
+end;
+$$;
+call ledger_private.publish('get_pay_run', 'Reads a pay run''s totals.');
+
+create function ledger_private.list_pay_runs(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"from?": "date", "to?": "date", "pay_group?": "code", "state?": "posted|voided"}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.pay_run_json(r) from ledger_private.pay_runs r
+    where r.book_id = book.id and r.id < ledger_private.id_cursor(given) and r.pay_date <@ ledger_private.days_of(given)
+      and (not given ? 'pay_group' or r.pay_group = given ->> 'pay_group')
+      and (not given ? 'state' or r.state = given ->> 'state')
+    order by r.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_pay_runs', 'Lists pay runs with their totals, newest first.');
+
+create function ledger_private.payroll_register(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'payroll');
+  given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date", "pay_group?": "code"}', 'code');
+  kinds jsonb := ledger_private.component_kinds(book);
+  runs bigint[] := array(
+    select r.id from ledger_private.pay_runs r
+    where r.book_id = book.id and r.state = 'posted' and r.pay_date <@ ledger_private.days_of(given)
+      and (not given ? 'pay_group' or r.pay_group = given ->> 'pay_group'));
+begin
+  return ledger_private.page(array(
+    select jsonb_build_object('employee', e.code, 'name', e.name) || ledger_private.figures(paid.amounts, kinds)
+    from ledger_private.employees e, lateral (
+      select jsonb_object_agg(t.component, t.total::text) as amounts from (
+        select l.component, sum(l.amount) as total from ledger_private.paycheck_lines l
+        where l.book_id = book.id and l.run_id = any (runs) and l.employee_id = e.id group by l.component) t
+    ) paid
+    where e.book_id = book.id and e.code > coalesce(given ->> 'cursor', '') and paid.amounts is not null
+    order by e.code limit ledger_private.fetch_size(given)), given, 'employee');
+end;
+$$;
+call ledger_private.publish('payroll_register',
+  'Lists what each employee was paid between two pay dates, by component.');
 
 -- supabase/schemas/07_schedules/01_rule.sql
 

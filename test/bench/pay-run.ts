@@ -39,6 +39,11 @@ export default async function payRun(bench: Bench): Promise<void> {
   const ratio = median(times.map(([few, many]) => many / few));
   const slowest = Math.max(...times.map(([, many]) => many));
   const typical = median(times.map(([, many]) => many));
-  report("a pay run of 5,000 × 10 lines", `${typical.toFixed(1)} s; at worst ${slowest.toFixed(1)} s`, "well inside 8 s", slowest < 5);
+  report(
+    "a pay run of 5,000 × 10 lines",
+    `${typical.toFixed(1)} s; at worst ${slowest.toFixed(1)} s`,
+    "well inside 8 s",
+    slowest < 5,
+  );
   report("the same, against a run of 500", `${ratio.toFixed(1)}×`, "about 10×", ratio < 11);
 }

@@ -12,7 +12,9 @@ if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Ob
 
 const cluster = await startCluster({ durable: true, settings: { shared_buffers: "2GB", max_wal_size: "8GB" } });
 try {
-  console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, durable commits\n`);
+  console.log(
+    `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, durable commits\n`,
+  );
   console.log("| Work | Measured | Target | |\n|---|---|---|---|");
   for (const name of chosen) {
     const bench = await freshLedger(cluster);
