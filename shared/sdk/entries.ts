@@ -11,7 +11,7 @@ import {
   written,
 } from "./scope.ts";
 
-const lineTags = { account: text, segment: text.optional() };
+const lineTags = { account: text, segment: text.optional(), payer_id: text.optional() };
 const line = z.union([
   z.object({ ...lineTags, debit: amount, credit: z.never().optional() }),
   z.object({ ...lineTags, credit: amount, debit: z.never().optional() }),
@@ -30,7 +30,7 @@ export interface NewEntry extends EntryContent {
   date?: string;
 }
 
-const source = z.enum(["manual", "schedule", "payroll", "gateway", "void"]);
+const source = z.enum(["manual", "schedule", "payroll", "billing", "late_fee", "gateway", "void"]);
 
 export const entry = z.object({
   id,

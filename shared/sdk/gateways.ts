@@ -1,41 +1,90 @@
 import { z } from "zod";
-import { id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
-
-const gatewayAccounts = z.object({ clearing: text, unapplied: text, gateway_fees: text, tax: text, bank: text });
+import { paymentWritten } from "./billing.ts";
+import { amount, id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
 
 const connection = z.object({
   id,
-  gateway: z.enum(["razorpay"]),
+  gateway: z.enum(["razorpay", "payu", "stripe"]),
   mode: z.enum(["live", "test"]),
   merchant_id: text,
   starts_on: text,
-  accounts: gatewayAccounts,
+  accounts: z.object({ clearing: text, unapplied: text, gateway_fees: text, tax: text, surcharges: text, bank: text }),
   /** Relative to SUPABASE_URL. */
   webhook_path: text,
 });
 export type Connection = z.infer<typeof connection>;
 
+export interface GatewaySecrets {
+  webhook_secret?: string;
+  key_id?: string;
+  key_secret?: string;
+}
+
 export interface NewConnection extends Pick<Connection, "gateway" | "mode" | "merchant_id"> {
   starts_on?: string;
   accounts?: Partial<Connection["accounts"]>;
-  secrets: { webhook_secret?: string; key_id?: string; key_secret?: string };
+  secrets: GatewaySecrets;
+  /** Used instead of the gateway's own host. Operator only. */
+  api_url?: string;
+}
+
+export interface NewOrder {
+  connection_id: string;
+  reference: string;
+  payer: string;
+  amount: bigint;
+  invoices?: string[];
 }
 
 const event = z.object({
   id,
   connection_id: text,
   type: text,
-  state: z.enum(["applied", "ignored", "failed"]),
+  state: z.enum(["applied", "ignored", "waiting", "failed"]),
   error: maybeText,
   received_at: text,
 });
 export type GatewayEvent = z.infer<typeof event>;
 
+const fact = z.object({
+  id,
+  connection_id: text,
+  kind: text,
+  reference: text,
+  state: z.enum(["waiting", "held", "posted"]),
+  amount,
+  currency: text,
+  happened_on: text,
+  payment: maybeText,
+  alias: maybeText,
+  order_reference: maybeText,
+  entry_id: maybeText,
+  credit_id: maybeText,
+  /** What remains of a payment that has no payer. */
+  unapplied: amount,
+});
+export type GatewayFact = z.infer<typeof fact>;
+
 export function gateways(scope: Scope) {
   return {
     connect: (given: NewConnection, options?: WriteOptions) =>
       scope.write("connect_gateway", { connection: given }, written.extend({ connection }), options),
+    /** Changes the secrets named. The old ones still verify webhooks for 72 hours, unless you say otherwise. */
+    rotateSecrets: (connection_id: string, secrets: GatewaySecrets, overlap_hours?: number) =>
+      scope.write("rotate_gateway_secrets", { connection_id, rotation: { secrets, overlap_hours } }, written),
     list: (filter?: Paging) => scope.list("list_connections", filter, connection),
+    /** For an app that creates the gateway's orders itself. */
+    registerOrder: (details: NewOrder, options?: WriteOptions) =>
+      scope.write("register_order", { details }, written, options),
     events: (filter?: Paging & { state?: GatewayEvent["state"] }) => scope.list("list_gateway_events", filter, event),
+    retryEvent: (event_id: string, options?: WriteOptions) =>
+      scope.write("retry_gateway_event", { event_id }, written.extend({ event }), options),
+    facts: (filter?: Paging & { state?: GatewayFact["state"]; kind?: string; reference?: string }) =>
+      scope.list("list_gateway_facts", filter, fact),
+    unapplied: (filter?: Paging) => scope.list("list_gateway_facts", { ...filter, unapplied: true } as Paging, fact),
+    assign: (assignment: { fact_id: string; payer: string; invoices?: string[] }, options?: WriteOptions) =>
+      scope.write("assign_payment", { assignment }, paymentWritten, options),
+    unassign: (payment_id: string, reason: string, options?: WriteOptions) =>
+      scope.write("unassign_payment", { payment_id, reason }, paymentWritten, options),
   };
 }

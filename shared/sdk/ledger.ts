@@ -1,19 +1,32 @@
 import { accounts } from "./accounts.ts";
+import { billing } from "./billing.ts";
 import { bookSettings, books } from "./books.ts";
 import { catchUpBeforeReads, caughtUp } from "./catch-up.ts";
 import { entries, type Transfer, transferEntry } from "./entries.ts";
 import { gateways } from "./gateways.ts";
 import { payroll } from "./payroll.ts";
 import { periods } from "./periods.ts";
+import { reconciliation } from "./reconciliation.ts";
 import { createRpc, type RetryOptions, type Supabase } from "./rpc.ts";
 import { previewSchedule, schedules } from "./schedules.ts";
 import { createScope, type Scope, type WriteOptions, written } from "./scope.ts";
+import { tasks } from "./tasks.ts";
 
 export interface LedgerOptions extends RetryOptions {
   /** Whether a read first posts what the book's schedules owe, at most once a minute. Default true. */
   catch_up?: boolean;
   /** Told when that fails; the read is served regardless. Default: `console.warn`. */
   onCatchUpError?: (error: unknown) => void;
+}
+
+export interface ProjectSettings {
+  users_create_books?: boolean;
+  /** The project's `/functions/v1` URL, at which the worker is woken. */
+  functions_url?: string | null;
+  /** The page that a payer's link opens. */
+  payer_page_url?: string | null;
+  /** Stops the worker, and with it everything that reaches the outside world. */
+  hold_tasks?: boolean;
 }
 
 /** Wraps a supabase-js client. Every call is made as that client's user, or as the operator with the secret key. */
@@ -28,7 +41,7 @@ export function createLedger(supabase: Supabase, options: LedgerOptions = {}) {
     books: books(project),
     book: (id: string) => openBook(id, createScope(rpc, { book_id: id }, catch_up ? () => catchUp(id) : undefined)),
     previewSchedule: previewSchedule(project),
-    configure: (settings: { users_create_books?: boolean }) => project.write("configure", { settings }, written),
+    configure: (settings: ProjectSettings) => project.write("configure", { settings }, written),
   };
 }
 
@@ -42,7 +55,10 @@ function openBook(id: string, scope: Scope) {
     periods: periods(scope),
     schedules: schedules(scope),
     payroll: payroll(scope),
+    billing: billing(scope),
     gateways: gateways(scope),
+    reconciliation: reconciliation(scope),
+    tasks: tasks(scope),
     /** Moves an amount from one account to another, as an ordinary two-line entry. */
     transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),
     catchUp: (options?: WriteOptions) => scope.write("catch_up", {}, caughtUp, options),

@@ -1,12 +1,19 @@
 import { z } from "zod";
 import { buildRule, type RuleOptions } from "../rules.ts";
-import { type EntryContent, entry, entryContent } from "./entries.ts";
+import { entry, entryContent } from "./entries.ts";
+import { invoice, invoiceTerms } from "./invoices.ts";
 import { id, maybeText, type Paging, type Scope, text, type WriteOptions, written } from "./scope.ts";
 
 const shift = z.enum(["none", "previous", "next"]);
 export type Shift = z.infer<typeof shift>;
 
-const schedule = z.object({
+const scheduledInvoice = invoiceTerms.extend({ due_days: z.number() });
+
+/** What each occurrence does: one or the other. */
+const posts = z.object({ entry: entryContent.optional(), invoice: scheduledInvoice.optional() });
+type Posts = z.infer<typeof posts>;
+
+const schedule = posts.extend({
   id,
   key: text,
   name: maybeText,
@@ -14,7 +21,6 @@ const schedule = z.object({
   start: text,
   rrule: text,
   shift,
-  entry: entryContent,
   next_on: maybeText,
   next_post_on: maybeText,
   last_run_on: text,
@@ -27,11 +33,10 @@ export type Schedule = z.infer<typeof schedule>;
 const occurrence = z.object({ on: text, post_on: text });
 export type Occurrence = z.infer<typeof occurrence>;
 
-const version = z.object({
+const version = posts.extend({
   effective_on: text,
   rrule: maybeText,
   shift: shift.nullable(),
-  entry: entryContent.nullable(),
   recorded_by: maybeText,
   recorded_at: text,
 });
@@ -42,19 +47,17 @@ interface Timing {
   shift?: Shift;
 }
 
-export interface NewSchedule extends Timing {
+export interface NewSchedule extends Timing, Posts {
   key: string;
   name?: string;
   start: string;
   /** Whether to post past occurrences. Required when the first is over 31 days ago. */
   backfill?: boolean;
-  entry: EntryContent;
 }
 
-export interface ScheduleChange extends Partial<Timing> {
+export interface ScheduleChange extends Partial<Timing>, Posts {
   key: string;
   effective_on?: string;
-  entry?: EntryContent;
 }
 
 export interface SchedulePreview extends Timing {
@@ -66,7 +69,7 @@ export interface SchedulePreview extends Timing {
 const scheduleWritten = written.extend({ schedule });
 const created = scheduleWritten.extend({ posted: z.number() });
 const changed = scheduleWritten.extend({ effective_on: text });
-const postedEarly = scheduleWritten.extend({ entry });
+const postedEarly = scheduleWritten.extend({ entry: entry.optional(), invoice: invoice.optional() });
 const details = z.object({ schedule, upcoming: z.array(occurrence), versions: z.array(version) });
 const preview = z.object({ occurrences: z.array(occurrence) });
 

@@ -15,6 +15,7 @@ export interface FunctionsOptions {
   cacheDir: string;
   url: string;
   keys: Keys;
+  offline: boolean;
   log(line: string): void;
 }
 
@@ -52,7 +53,7 @@ export async function startFunctions(options: FunctionsOptions): Promise<{ handl
   };
 }
 
-async function spawnDeno({ functionsDir, cacheDir, url, keys, log }: FunctionsOptions): Promise<DenoProcess> {
+async function spawnDeno({ functionsDir, cacheDir, url, keys, log, offline }: FunctionsOptions): Promise<DenoProcess> {
   const entrypoints = readdirSync(functionsDir, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && !/^[_.]/.test(entry.name))
     .map(({ name }) => pathToFileURL(join(functionsDir, name, "index.ts")).href);
@@ -67,7 +68,7 @@ async function spawnDeno({ functionsDir, cacheDir, url, keys, log }: FunctionsOp
       "--no-remote",
       "--cached-only",
       "--node-modules-dir=manual",
-      "--allow-net=127.0.0.1",
+      offline ? "--allow-net=127.0.0.1" : "--allow-net",
       // Libraries probe for variables of their own, and there are none here but those below.
       "--allow-env",
       `--allow-read=${functionsDir},${join(import.meta.dirname, "../../shared")}`,

@@ -7,6 +7,7 @@ import { startFunctions } from "./functions.ts";
 import { listen } from "./gateway.ts";
 import { install } from "./install.ts";
 import { requirePgCron, runJobs, startTimer } from "./jobs.ts";
+import { sendQueued, startSending } from "./net.ts";
 import { openServerDatabase } from "./server-database.ts";
 
 export interface StackOptions {
@@ -17,6 +18,8 @@ export interface StackOptions {
   databaseUrl?: string | undefined;
   /** Starts no timer and asks for no pg_cron: the caller runs the jobs, with `runJobs`. */
   manualJobs?: boolean;
+  /** Keeps the Edge Functions to loopback. */
+  offline?: boolean;
   /** Takes each line that the Edge Functions log. */
   log?: (line: string) => void;
   migrationsDir?: string;
@@ -31,6 +34,7 @@ export interface Stack {
   firstStart: boolean;
   /** Runs SQL as the database's owner. */
   query: Database["query"];
+  /** Runs every job once, and waits for the worker if one of them woke it. */
   runJobs(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -40,6 +44,7 @@ export async function startStack({
   port,
   databaseUrl,
   manualJobs = false,
+  offline = manualJobs,
   log = console.error,
   migrationsDir = join(import.meta.dirname, "../migrations"),
   functionsDir = join(import.meta.dirname, "../../functions"),
@@ -64,10 +69,21 @@ export async function startStack({
     closers.push(database.close);
     if (databaseUrl && !manualJobs) await requirePgCron(database);
     await install(database, migrationsDir);
+    await database.query("select ledger.configure(jsonb_build_object('functions_url', $1::text))", [
+      `${url}/functions/v1`,
+    ]);
 
-    const functions = await startFunctions({ functionsDir, cacheDir: join(folder.path, "deno"), url, keys, log });
+    const functions = await startFunctions({
+      functionsDir,
+      cacheDir: join(folder.path, "deno"),
+      url,
+      keys,
+      log,
+      offline,
+    });
     closers.push(functions.stop);
     if (!databaseUrl && !manualJobs) closers.push(await startTimer(database));
+    if (!manualJobs) closers.push(startSending(database));
 
     gateway.open({ api: createApi(database, keys), functions: functions.handle });
     // Once it is open the gateway closes first, so that requests in flight finish before their services go.
@@ -81,7 +97,7 @@ export async function startStack({
       secretKey: keys.secretKey,
       firstStart: !folder.hasServed,
       query: database.query,
-      runJobs: () => runJobs(database),
+      runJobs: () => runJobs(database).then(() => sendQueued(database)),
       stop: () => (stopped ??= closeAll()),
     };
   } catch (error) {

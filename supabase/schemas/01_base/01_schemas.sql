@@ -4,5 +4,7 @@ comment on schema ledger is 'The onceledger API. Expose this schema.';
 create schema ledger_private;
 comment on schema ledger_private is 'The tables and logic of onceledger. Never expose this schema.';
 
+create extension if not exists pgcrypto with schema extensions;
+
 -- One sequence for every row, so that an id of one kind never finds a row of another.
 create sequence ledger_private.ids;

@@ -3,15 +3,17 @@ create function ledger_private.error_statuses() returns jsonb
 language sql immutable set search_path = ''
 return '{
   "invalid": 400, "missing": 400, "unknown_field": 400, "invalid_rule": 400, "unsupported_rule": 400,
-  "forbidden": 403,
+  "forbidden": 403, "bad_token": 403, "link_expired": 403,
   "not_found": 404,
   "key_conflict": 409, "already_voided": 409, "already_posted": 409, "already_skipped": 409,
   "already_connected": 409, "period_overlaps": 409, "already_replaced": 409, "draft_closed": 409,
+  "already_assigned": 409, "task_state": 409,
   "over_limit": 413,
   "unbalanced": 422, "period_closed": 422, "future_close": 422, "account_archived": 422, "account_managed": 422,
   "account_type": 422, "not_voidable": 422, "last_owner": 422, "isolation_level": 422, "append_only": 422,
   "rule_never_lands": 422, "backfill_undecided": 422, "behind_watermark": 422, "not_an_occurrence": 422,
-  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422, "bad_rows": 422
+  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422, "bad_rows": 422,
+  "amount_too_large": 422, "nothing_to_waive": 422, "nothing_due": 422
 }'::jsonb;
 
 -- Stable, not immutable: the planner would run an immutable call while planning a branch that is never taken.

@@ -80,6 +80,11 @@ begin
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end
     when kind = 'id_pair' then case when value !~ '^[0-9]{1,18}/[0-9]{1,18}$' then 'an id or a "next" as it was given' end
+    when kind = 'phone' then case when value !~ '^\+[1-9][0-9]{6,14}$'
+      then 'a phone number with its country code and no spaces, such as "+919800000000"' end
+    when kind = 'email' then case when value !~ '^[^@[:space:]]+@[^@[:space:]]+$' then 'an email address' end
+    when kind = 'url' then case when value !~ '^https?://[^/?#@[:space:]]+(/[^#[:space:]]*)?$'
+      then 'an http or https URL, without a login or a fragment' end
     when kind = 'month_day' then case when not ledger_private.is_date('2001-' || value)
       then 'a day of every year, written MM-DD' end
     when kind = 'currency' then case when ledger_private.currency_exponent(value) is null
@@ -105,6 +110,8 @@ begin
     return ledger_private.parse_amount(value, kind, path);
   elsif kind = 'boolean' then
     expected := case when json_type <> 'boolean' then 'true or false, without quotes' end;
+  elsif kind = 'unix_time' then
+    expected := case when content !~ '^[1-6]?[0-9]{1,9}$' then 'a time in seconds since 1970' end;
   elsif kind = 'metadata' then
     perform ledger_private.check_size(path, octet_length(content), 8192, 'bytes');
     expected := case when json_type <> 'object' then 'an object' end;
@@ -122,8 +129,8 @@ begin
   else
     if length(content) > 64 then
       perform ledger_private.check_size(path, length(content), case kind
-        when 'code' then 64 when 'rrule' then 500 when 'memo' then 1000 when 'reason' then 1000
-        when 'body' then 1398104 else 200 end, 'characters');
+        when 'code' then 64 when 'rrule' then 500 when 'url' then 500 when 'memo' then 1000
+        when 'reason' then 1000 when 'body' then 1398104 else 200 end, 'characters');
     end if;
     expected := ledger_private.unmet_by_text(content, kind);
   end if;

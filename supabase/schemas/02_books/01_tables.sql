@@ -1,7 +1,13 @@
 -- What the operator has decided for the whole project: one row.
 create table ledger_private.settings (
   only_row boolean primary key default true check (only_row),
-  users_create_books boolean not null default false
+  users_create_books boolean not null default false,
+  -- Where the worker is woken, and where a payer's link leads.
+  functions_url text,
+  payer_page_url text,
+  -- Stops the worker, and with it everything that reaches the outside world.
+  hold_tasks boolean not null default false,
+  link_secret bytea not null default extensions.gen_random_bytes(32)
 );
 alter table ledger_private.settings enable row level security;
 
@@ -59,5 +65,21 @@ create function ledger_private.today(book ledger_private.books) returns date
 language plpgsql stable set search_path = '' as $$
 begin
   return (ledger_private.now() at time zone book.time_zone)::date;
+end;
+$$;
+
+-- When a day begins in the book. Where the clocks make midnight come twice, Postgres would take the second.
+create function ledger_private.midnight(book ledger_private.books, day date) returns timestamptz
+language plpgsql stable set search_path = '' as $$
+begin
+  return least(day::timestamp at time zone book.time_zone,
+    (day - interval '1 second') at time zone book.time_zone + interval '1 second');
+end;
+$$;
+
+create function ledger_private.as_of_day(book ledger_private.books, as_of text) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
 end;
 $$;

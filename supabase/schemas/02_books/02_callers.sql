@@ -34,7 +34,7 @@ begin
     when 'post' then array['owner', 'accountant']
     when 'payroll' then array['owner', 'payroll']
     when 'manage' then array['owner']
-    else array[]::text[]
+    else array[]::text[] -- operate: no member may
   end;
 end;
 $$;
@@ -58,7 +58,7 @@ begin
       format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
   elsif held <> all (ledger_private.roles_for(duty)) then
     perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
-      held, array_to_string(ledger_private.roles_for(duty), ' or ')));
+      held, coalesce(nullif(array_to_string(ledger_private.roles_for(duty), ' or '), ''), 'the secret key')));
   end if;
   return book;
 end;

@@ -10,21 +10,6 @@ create function ledger_private.weekend_shape() returns jsonb
 language sql immutable set search_path = ''
 return '{"weekend_days?": ["MO|TU|WE|TH|FR|SA|SU", 0, 6]}'::jsonb;
 
-create function ledger_private.configure(settings jsonb) returns jsonb
-language plpgsql security definer set search_path = '' as $$
-declare
-  wanted ledger_private.settings;
-begin
-  perform ledger_private.require_operator();
-  select * into wanted from ledger_private.settings for update;
-  wanted := jsonb_populate_record(wanted, ledger_private.parse(settings, '{"users_create_books?": "boolean"}'));
-  update ledger_private.settings s set users_create_books = wanted.users_create_books where s.only_row and s <> wanted;
-  return jsonb_build_object('status', ledger_private.status(not found, 'updated'),
-    'settings', to_jsonb(wanted) - 'only_row');
-end;
-$$;
-call ledger_private.publish('configure', 'Changes the settings of the whole project. Operator only.');
-
 create function ledger_private.create_book(book jsonb) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare

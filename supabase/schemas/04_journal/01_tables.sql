@@ -36,6 +36,7 @@ create table ledger_private.lines (
   number smallint not null check (number >= 1),
   account text collate "C" not null,
   segment text collate "C",
+  payer_id bigint,
   primary key (book_id, entry_id, number),
   foreign key (book_id, date, entry_id) references ledger_private.entries (book_id, date, id),
   foreign key (book_id, account) references ledger_private.accounts

@@ -1,9 +1,12 @@
 -- A line as callers and drafts spell it, from its signed amount.
-create function ledger_private.line(account text, amount numeric, segment text default null) returns jsonb
+create function ledger_private.line(
+  account text, amount numeric, segment text default null, payer_id bigint default null
+) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_strip_nulls(jsonb_build_object(
-    'account', account, case when amount < 0 then 'credit' else 'debit' end, abs(amount)::text, 'segment', segment));
+    'account', account, case when amount < 0 then 'credit' else 'debit' end, abs(amount)::text,
+    'segment', segment, 'payer_id', payer_id::text));
 end;
 $$;
 
@@ -19,7 +22,7 @@ create function ledger_private.lines_json(entry ledger_private.entries, sign int
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 begin
   return (
-    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment) order by l.number)
+    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment, l.payer_id) order by l.number)
     from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id);
 end;
 $$;

@@ -80,17 +80,17 @@ begin
 end;
 $$;
 
--- A module's lines as an entry takes them: one for each account and segment, debits first, and none of zero.
+-- A module's lines as an entry takes them: one for each account, segment and payer, debits first, and none of zero.
 create function ledger_private.net_lines(lines jsonb[]) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   netted jsonb := (
-    select coalesce(jsonb_agg(ledger_private.line(n.account, n.amount, n.segment)
+    select coalesce(jsonb_agg(ledger_private.line(n.account, n.amount, n.segment, n.payer_id)
       order by n.amount < 0, n.account, n.segment), '[]')
     from (
-      select l ->> 'account' as account, l ->> 'segment' as segment,
+      select l ->> 'account' as account, l ->> 'segment' as segment, (l ->> 'payer_id')::bigint as payer_id,
         sum(coalesce((l ->> 'debit')::numeric, -(l ->> 'credit')::numeric)) as amount
-      from unnest(lines) l group by 1, 2) n
+      from unnest(lines) l group by 1, 2, 3) n
     where n.amount <> 0);
 begin
   perform ledger_private.check_size('The entry', jsonb_array_length(netted), 1000, 'lines');
@@ -119,8 +119,8 @@ begin
     debits := debits + coalesce((line ->> 'debit')::numeric, 0);
     credits := credits + coalesce((line ->> 'credit')::numeric, 0);
     select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
-    -- A void must always be possible, and modules post to the accounts that they manage.
-    if not found or (account.archived and draft.source <> 'void')
+    -- Undoing, and what follows from a payment, must always be possible. Modules post to the accounts they manage.
+    if not found or (account.archived and draft.source not in ('void', 'billing', 'late_fee'))
       or (account.managed_as is not null and draft.source in ('manual', 'schedule')) then
       perform ledger_private.require_usable(account, line ->> 'account',
         ledger_private.field_path(draft.path, format('lines[%s].account', i)));

@@ -78,9 +78,9 @@ begin
     select pair.entry, pair.draft, (pair.entry).id in (select n.id from new_entries n) as is_new
     from (select unnest(prepared) as entry, unnest(drafts) as draft) pair
   ), new_lines as (
-    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment)
+    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment, payer_id)
     select (o.entry).book_id, (o.entry).id, (o.entry).date, l.number, l.line ->> 'account',
-      ledger_private.signed_amount(l.line), l.line ->> 'segment'
+      ledger_private.signed_amount(l.line), l.line ->> 'segment', (l.line ->> 'payer_id')::bigint
     from outcomes o, jsonb_array_elements((o.draft).lines) with ordinality l (line, number)
     where o.is_new
   )
@@ -98,6 +98,14 @@ create function ledger_private.write_entry(draft ledger_private.draft) returns l
 language plpgsql set search_path = '' as $$
 begin
   return (ledger_private.write_entries(array[draft]))[1];
+end;
+$$;
+
+-- For a module's entry, whose lines may have netted to nothing. Returns its id, or null.
+create function ledger_private.write_unless_empty(draft ledger_private.draft) returns bigint
+language plpgsql set search_path = '' as $$
+begin
+  return case when draft.lines <> '[]' then ((ledger_private.write_entry(draft)).entry).id end;
 end;
 $$;
 

@@ -19,7 +19,7 @@ language plpgsql stable security definer set search_path = '' as $$
 declare
   reader record := ledger_private.pay_reader(book_id, employee);
   book ledger_private.books := (select b from ledger_private.books b where b.id = reader.book);
-  day date := coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
+  day date := ledger_private.as_of_day(book, as_of);
 begin
   return jsonb_build_object('as_of', day, 'since', lower(ledger_private.year_holding(day, book.tax_year_start)))
     || ledger_private.figures(

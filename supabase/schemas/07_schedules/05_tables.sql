@@ -26,7 +26,7 @@ create table ledger_private.schedule_versions (
   rrule text,
   rule ledger_private.rule,
   shift text check (shift in ('none', 'previous', 'next')),
-  entry jsonb,
+  posts jsonb, -- {entry} or {invoice}
   recorded_by uuid default ledger_private.caller(),
   recorded_at timestamptz not null default ledger_private.now(),
   primary key (book_id, schedule_id, effective_on, id),

@@ -11,7 +11,7 @@ end;
 $$;
 
 create type ledger_private.span as (
-  first_day date, last_day date, rrule text, rule ledger_private.rule, shift text, entry jsonb
+  first_day date, last_day date, rrule text, rule ledger_private.rule, shift text, posts jsonb
 );
 
 -- A schedule's versions as spans of days, each with everything that is in force during it.
@@ -30,13 +30,13 @@ begin
       return next span;
     end if;
     span := row(version.effective_on, date '2199-12-31', coalesce(version.rrule, span.rrule),
-      coalesce(version.rule, span.rule), coalesce(version.shift, span.shift), coalesce(version.entry, span.entry));
+      coalesce(version.rule, span.rule), coalesce(version.shift, span.shift), coalesce(version.posts, span.posts));
   end loop;
   return next span;
 end;
 $$;
 
-create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, entry jsonb);
+create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, posts jsonb);
 
 -- The first occurrence after a day that nothing has become of yet, or null.
 create function ledger_private.next_occurrence(book ledger_private.books, schedule ledger_private.schedules, after date)
@@ -55,7 +55,7 @@ begin
         select from ledger_private.occurrences o
         where o.book_id = book.id and o.schedule_id = schedule.id and o.occurs_on = day
       ) then
-        return row(book.id, schedule.id, day, ledger_private.shifted(day, span.shift, book), span.entry)
+        return row(book.id, schedule.id, day, ledger_private.shifted(day, span.shift, book), span.posts)
           ::ledger_private.occurrence;
       end if;
     end loop;
@@ -83,9 +83,7 @@ begin
   update ledger_private.schedules s
   set last_run_on = schedule.last_run_on, paused_from = schedule.paused_from, ends_on = schedule.ends_on,
     next_on = upcoming.occurs_on, next_post_on = upcoming.post_on,
-    -- Where the clocks make midnight come twice, Postgres takes the second; the day begins at the first.
-    due_at = least(upcoming.post_on::timestamp at time zone book.time_zone,
-      (upcoming.post_on - interval '1 second') at time zone book.time_zone + interval '1 second'),
+    due_at = ledger_private.midnight(book, upcoming.post_on),
     failures = 0, error = null
   where s.book_id = book.id and s.id = schedule.id;
 end;

@@ -5,11 +5,22 @@ begin
 end;
 $$;
 
--- Claims occurrences and posts those that it won, as ordinary entries. Returns how many.
+create function ledger_private.issue_occurrences(book_id uuid, due ledger_private.occurrence[]) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform from ledger_private.issue((select b from ledger_private.books b where b.id = book_id), 'scheduled_invoice',
+    array(select (d.posts -> 'invoice') - 'due_days' || jsonb_build_object(
+      'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'date', d.post_on,
+      'due_on', d.post_on + (d.posts #> '{invoice,due_days}')::integer) from unnest(due) d),
+    array_fill('invoice'::text, array[cardinality(due)]));
+end;
+$$;
+
+-- Claims occurrences and posts those that it won, as ordinary entries or invoices. Returns how many.
 create function ledger_private.post_occurrences(due ledger_private.occurrence[], actor uuid) returns integer
 language plpgsql set search_path = '' as $$
 declare
-  drafts ledger_private.draft[];
+  won ledger_private.occurrence[];
 begin
   with claimed as (
     insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
@@ -18,13 +29,18 @@ begin
     returning schedule_id, occurs_on
   )
   select array(
-    select ledger_private.new_draft(d.book_id, 'schedule', d.entry || jsonb_build_object(
+    select d from unnest(due) d
+    where ((d.schedule_id, d.occurs_on) in (select c.schedule_id, c.occurs_on from claimed c)) is true
+  ) into won;
+
+  perform ledger_private.issue_occurrences(d.book_id, array_agg(d order by d.post_on, d.schedule_id))
+  from unnest(won) d where d.posts ? 'invoice' group by d.book_id order by d.book_id;
+  perform ledger_private.write_entries(array(
+    select ledger_private.new_draft(d.book_id, 'schedule', (d.posts -> 'entry') || jsonb_build_object(
       'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'source_id', d.schedule_id,
       'date', d.post_on, 'true_date', d.occurs_on, 'movable', true, 'recorded_by', actor, 'path', 'entry'))
-    from unnest(due) d
-    where ((d.schedule_id, d.occurs_on) in (select c.schedule_id, c.occurs_on from claimed c)) is true
-  ) into drafts;
-  return cardinality(ledger_private.write_entries(drafts));
+    from unnest(won) d where d.posts ? 'entry'));
+  return cardinality(won);
 end;
 $$;
 
@@ -49,7 +65,9 @@ begin
       exit when upcoming.post_on is null or upcoming.post_on > today or lines_left <= 0
         or ledger_private.is_paused_on(schedule, upcoming.post_on);
       due := array_append(due, upcoming);
-      lines_left := lines_left - jsonb_array_length(upcoming.entry -> 'lines');
+      -- An invoice takes about as long as 20 lines, besides its own.
+      lines_left := lines_left - coalesce(jsonb_array_length(upcoming.posts #> '{entry,lines}'),
+        20 + jsonb_array_length(upcoming.posts #> '{invoice,lines}'));
       schedule.last_run_on := upcoming.occurs_on;
     end loop;
     -- Never past an occurrence that is still to post, such as Saturday's while it waits for Monday.

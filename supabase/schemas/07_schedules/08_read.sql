@@ -29,7 +29,7 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.row_json(schedule) - '{due_at,failures}'::text[] || (
     select jsonb_build_object('state', ledger_private.schedule_state(schedule),
-      'start', (t.rule).model, 'rrule', t.rrule, 'shift', t.shift, 'entry', t.entry)
+      'start', (t.rule).model, 'rrule', t.rrule, 'shift', t.shift) || t.posts
     from ledger_private.timeline(schedule) t
     where coalesce(schedule.next_on, '2199-12-31') between t.first_day and t.last_day);
 end;
@@ -59,7 +59,8 @@ begin
   end loop;
 
   return jsonb_build_object('schedule', ledger_private.schedule_json(schedule), 'upcoming', upcoming, 'versions', (
-    select jsonb_agg(to_jsonb(v) - '{book_id,schedule_id,id,rule}'::text[] order by v.effective_on, v.id)
+    select jsonb_agg(to_jsonb(v) - '{book_id,schedule_id,id,rule,posts}'::text[] || coalesce(v.posts, '{}')
+      order by v.effective_on, v.id)
     from ledger_private.schedule_versions v where v.book_id = book.id and v.schedule_id = schedule.id));
 end;
 $$;

@@ -13,11 +13,14 @@ $$;
 create function ledger_private.parse_terms(terms jsonb, shape jsonb) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
-  if jsonb_typeof(terms) = 'object' and terms -> 'entry' <> 'null' then
-    return ledger_private.parse(terms - 'entry', shape)
+  if terms -> 'entry' <> 'null' and terms -> 'invoice' <> 'null' then
+    perform ledger_private.fail('invalid', 'invoice', 'A schedule posts an entry or issues an invoice, not both.');
+  elsif terms -> 'entry' <> 'null' then
+    return ledger_private.parse(terms - '{entry,invoice}'::text[], shape)
       || jsonb_build_object('entry', ledger_private.parse_entry(terms -> 'entry', '{}', 'entry'));
   end if;
-  return ledger_private.parse(terms, shape || '{"entry?": {}}');
+  return ledger_private.parse(terms, shape || jsonb_build_object(
+    'entry?', '{}'::jsonb, 'invoice?', ledger_private.invoice_shape() || '{"due_days": "0..365"}'));
 end;
 $$;
 
@@ -32,8 +35,10 @@ begin
     perform ledger_private.check_draft(book,
       ledger_private.new_draft(book.id, 'schedule', (terms -> 'entry') || '{"movable": true, "path": "entry"}'));
   end if;
-  insert into ledger_private.schedule_versions (book_id, schedule_id, effective_on, id, rrule, rule, shift, entry)
-  values (book.id, schedule_id, effective_on, id, terms ->> 'rrule', rule, terms ->> 'shift', terms -> 'entry');
+  perform ledger_private.check_invoice(book, terms -> 'invoice', 'invoice') where terms ? 'invoice';
+  insert into ledger_private.schedule_versions (book_id, schedule_id, effective_on, id, rrule, rule, shift, posts)
+  values (book.id, schedule_id, effective_on, id, terms ->> 'rrule', rule, terms ->> 'shift',
+    (select jsonb_object_agg(t.key, t.value) from jsonb_each(terms) t where t.key in ('entry', 'invoice')));
 end;
 $$;
 
@@ -66,8 +71,8 @@ declare
   first_on date;
   posted integer;
 begin
-  if not given ? 'entry' then
-    perform ledger_private.fail('missing', 'entry', 'entry is required.');
+  if not given ?| array['entry', 'invoice'] then
+    perform ledger_private.fail('missing', 'entry', 'entry or invoice is required.');
   end if;
   claim := ledger_private.claim_key(book, 'schedule', given ->> 'key', given);
   if claim.replayed then
@@ -95,4 +100,4 @@ begin
   return ledger_private.schedule_result(book, created.id::text, 'created') || jsonb_build_object('posted', posted);
 end;
 $$;
-call ledger_private.publish('create_schedule', 'Creates a recurring entry, and posts what is already due.');
+call ledger_private.publish('create_schedule', 'Creates a recurring entry or invoice, and posts what is already due.');

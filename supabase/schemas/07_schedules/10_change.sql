@@ -90,8 +90,8 @@ begin
     return ledger_private.schedule_result(book, schedule_id, 'replayed') || jsonb_build_object('effective_on', (
       select v.effective_on from ledger_private.schedule_versions v
       where v.book_id = book.id and v.schedule_id = schedule.id and v.id = claim.id));
-  elsif not given ?| array['rrule', 'shift', 'entry'] then
-    perform ledger_private.fail('missing', 'entry', 'A change needs an entry, an rrule or a shift.');
+  elsif not given ?| array['rrule', 'shift', 'entry', 'invoice'] then
+    perform ledger_private.fail('missing', 'entry', 'A change needs an entry, an invoice, an rrule or a shift.');
   end if;
 
   schedule := ledger_private.caught_up(book, schedule);

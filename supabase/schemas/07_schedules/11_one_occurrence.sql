@@ -46,6 +46,17 @@ end;
 $$;
 call ledger_private.publish('skip_occurrence', 'Keeps one occurrence from ever posting.');
 
+-- What a posted occurrence became: {entry} or {invoice}.
+create function ledger_private.occurrence_json(book ledger_private.books, occurrence_key text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce(
+    (select ledger_private.invoice_result(book, k.id, false) - 'status' from ledger_private.keys k
+     where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = occurrence_key),
+    jsonb_build_object('entry', ledger_private.entry_json(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
+end;
+$$;
+
 create function ledger_private.post_occurrence(book_id text, schedule_id text, occurs_on text) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
@@ -60,8 +71,7 @@ begin
     perform ledger_private.replan(book, schedule);
   end if;
   return ledger_private.schedule_result(book, schedule_id, ledger_private.status(replayed, 'posted'))
-    || jsonb_build_object('entry', ledger_private.entry_json(
-      ledger_private.entry_by_key(book.id, 'schedule', ledger_private.occurrence_key(schedule.id, occurs_on::date))));
+    || ledger_private.occurrence_json(book, ledger_private.occurrence_key(schedule.id, occurs_on::date));
 end;
 $$;
 call ledger_private.publish('post_occurrence', 'Posts one occurrence early, dated today. It does not post again.');

@@ -6,12 +6,29 @@ create table ledger_private.connections (
   mode text not null check (mode in ('live', 'test')),
   merchant_id text not null,
   starts_on date not null,
-  -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, bank.
+  -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, surcharges, bank.
   accounts jsonb not null,
+  -- Stands in for the gateway's own host, for a proxy or a test.
+  api_url text,
   secret_id uuid not null,
   primary key (book_id, id),
   constraint merchant_in_one_book unique (gateway, mode, merchant_id)
 );
+
+-- What we asked a payer for. It is how a payment finds its payer: nothing that the browser could set is trusted.
+create table ledger_private.orders (
+  book_id uuid not null,
+  connection_id uuid not null,
+  reference text collate "C" not null,
+  remote_id text,
+  payer_id bigint not null,
+  amount bigint not null check (amount > 0),
+  invoices jsonb not null,
+  primary key (book_id, connection_id, reference),
+  foreign key (book_id, connection_id) references ledger_private.connections,
+  foreign key (book_id, payer_id) references ledger_private.payers
+);
+create index on ledger_private.orders (book_id, payer_id);
 
 create table ledger_private.gateway_events (
   book_id uuid not null,
@@ -22,31 +39,76 @@ create table ledger_private.gateway_events (
   type text not null,
   body bytea,
   facts jsonb not null,
-  state text not null check (state in ('applied', 'ignored', 'failed')),
+  -- Waiting: for the worker to ask the gateway.
+  state text not null check (state in ('applied', 'ignored', 'waiting', 'failed')),
   error text,
   received_at timestamptz not null default ledger_private.now(),
   primary key (book_id, id),
   unique (book_id, connection_id, digest),
   foreign key (book_id, connection_id) references ledger_private.connections
 );
+create index on ledger_private.gateway_events (received_at) where body is not null;
 
--- What a gateway says happened, once for each of its ids, however many events repeat it.
+-- What a gateway says happened, once for each of its ids, however many events and reports repeat it.
 create table ledger_private.facts (
   book_id uuid not null,
+  id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
-  kind text not null check (kind in ('payment', 'gateway_fee')),
+  kind text not null,
   reference text collate "C" not null,
-  id bigint not null,
-  amount bigint not null,
+  -- Waiting: for its payment. Held: it belongs to a payment from before the connection, and posts when it settles.
+  state text not null default 'waiting' check (state in ('waiting', 'held', 'posted')),
+  -- Once it has left `waiting`, in the book's currency. `charged_*` then holds a foreign original.
+  amount bigint not null check (amount >= 0),
+  currency text not null,
+  charged_amount bigint,
+  charged_currency text,
+  tax bigint not null check (tax between 0 and amount),
   happened_on date not null,
-  -- Null when it happened before the connection's starts_on, or moves no money.
+  -- The payment that it belongs to: as the gateway named it, and once found.
+  payment text collate "C",
+  payment_id bigint,
   entry_id bigint,
-  primary key (book_id, connection_id, kind, reference),
+  -- The rest is a payment's: its second id, our order, the part that paid the gateway, and whose money it is.
+  alias text collate "C",
+  order_reference text collate "C",
+  surcharge bigint not null default 0,
+  credit_id bigint,
+  primary key (book_id, id),
+  constraint facts_once unique (book_id, connection_id, reference, kind),
   foreign key (book_id, connection_id) references ledger_private.connections,
-  foreign key (book_id, entry_id) references ledger_private.entries
+  foreign key (book_id, entry_id) references ledger_private.entries,
+  foreign key (book_id, credit_id) references ledger_private.credits
+);
+create index on ledger_private.facts (book_id, connection_id, alias) where alias is not null;
+create index on ledger_private.facts (book_id, connection_id, order_reference) where order_reference is not null;
+create index on ledger_private.facts (book_id, connection_id, payment) where state = 'waiting';
+create index on ledger_private.facts (book_id, payment_id) where payment_id is not null;
+
+-- Where the gateway and the ledger disagree. One cause is one row, kept for ever.
+create table ledger_private.discrepancies (
+  book_id uuid not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  connection_id uuid not null,
+  kind text not null,
+  reference text collate "C" not null,
+  -- The kind of fact or report line, since a refund and its failure share a reference.
+  subject text not null,
+  gateway_amount numeric,
+  ledger_amount numeric,
+  message text not null,
+  -- The ledger mended it by itself.
+  healed boolean not null default false,
+  opened_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, id),
+  unique (book_id, connection_id, reference, kind, subject),
+  foreign key (book_id, connection_id) references ledger_private.connections
 );
 
-call ledger_private.make_append_only('ledger_private.facts');
+call ledger_private.make_append_only('ledger_private.orders');
+call ledger_private.make_append_only('ledger_private.discrepancies');
 call ledger_private.show_to_members('ledger_private.connections');
+call ledger_private.show_to_members('ledger_private.orders');
 call ledger_private.show_to_members('ledger_private.gateway_events');
 call ledger_private.show_to_members('ledger_private.facts');
+call ledger_private.show_to_members('ledger_private.discrepancies');

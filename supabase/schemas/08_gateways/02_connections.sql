@@ -3,10 +3,32 @@ language sql stable set search_path = ''
 return to_jsonb(connection) - '{book_id,secret_id}'::text[]
   || jsonb_build_object('webhook_path', format('/functions/v1/webhooks/%s/%s', (connection).gateway, (connection).id));
 
-create function ledger_private.secrets_of(connection ledger_private.connections) returns jsonb
+create function ledger_private.find_connection(book ledger_private.books, connection_id text)
+returns ledger_private.connections
 language plpgsql stable set search_path = '' as $$
+declare
+  wanted uuid := ledger_private.as_uuid(connection_id);
+  connection ledger_private.connections;
 begin
-  return (select s.decrypted_secret::jsonb from vault.decrypted_secrets s where s.id = connection.secret_id);
+  select * into connection from ledger_private.connections c where c.book_id = book.id and c.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('connection_id', connection_id, 'connection');
+  end if;
+  return connection;
+end;
+$$;
+
+create function ledger_private.parse_gateway_secrets(secrets jsonb, mode text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  given jsonb := ledger_private.parse(secrets,
+    '{"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}', 'secrets');
+begin
+  if substring(coalesce(given ->> 'key_id', '') from '^rzp_(live|test)_') <> mode
+    or substring(coalesce(given ->> 'key_secret', '') from '^[sr]k_(live|test)_') <> mode then
+    perform ledger_private.fail('mixed_modes', 'secrets', format('mode is %s, but the API key is not.', mode));
+  end if;
+  return given;
 end;
 $$;
 
@@ -18,12 +40,20 @@ begin
   perform ledger_private.provide_account(book, accounts ->> a.purpose, a.types::text[], a.name,
     case when a.managed then a.purpose end, 'accounts.' || a.purpose)
   from (values
-    ('clearing', '{asset}', initcap(gateway) || ' clearing', true),
+    ('clearing', '{asset}', ledger_private.gateway_name(gateway) || ' clearing', true),
     ('unapplied', '{liability}', 'Unapplied money', true),
     ('gateway_fees', '{expense}', 'Gateway fees', false),
     ('tax', '{expense,asset}', 'Tax on gateway fees', false),
+    ('surcharges', '{income}', 'Surcharges paid by payers', false),
     ('bank', '{asset}', 'Bank', false)
   ) a (purpose, types, name, managed);
+end;
+$$;
+
+create function ledger_private.gateway_name(gateway text) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case gateway when 'payu' then 'PayU' else initcap(gateway) end;
 end;
 $$;
 
@@ -32,27 +62,32 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
   given jsonb := ledger_private.parse(connection, '{
-    "gateway": "razorpay", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
-    "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code", "bank?": "code"},
-    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+    "gateway": "razorpay|payu|stripe", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
+    "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code",
+      "surcharges?": "code", "bank?": "code"},
+    "api_url?": "url", "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+  secrets jsonb := ledger_private.parse_gateway_secrets(given -> 'secrets', given ->> 'mode');
   wanted ledger_private.connections := jsonb_populate_record(null::ledger_private.connections, given);
   replayed boolean;
 begin
+  perform ledger_private.check_outbound_url(wanted.api_url, 'api_url') where given ? 'api_url';
   wanted.accounts := jsonb_build_object('clearing', wanted.gateway || '_clearing', 'unapplied', 'unapplied',
-    'gateway_fees', 'gateway_fees', 'tax', 'gateway_tax', 'bank', 'bank') || coalesce(wanted.accounts, '{}');
+    'gateway_fees', 'gateway_fees', 'tax', 'gateway_tax', 'surcharges', 'surcharges', 'bank', 'bank')
+    || coalesce(wanted.accounts, '{}');
   replayed := (ledger_private.claim_key(book, 'connection', wanted.gateway || ':' || wanted.merchant_id,
     given - 'secrets' || jsonb_build_object('accounts', wanted.accounts))).replayed;
 
   if not replayed then
     if exists (select from ledger_private.connections c where c.book_id = book.id and c.mode <> wanted.mode) then
       perform ledger_private.fail('mixed_modes', 'mode',
-        format('mode is %s, but this book has a connection that is not. Keep test and live in two books.', wanted.mode));
+        format('mode is %s, but this book''s connections are not. Keep test and live in two books.', wanted.mode));
     end if;
     perform ledger_private.provide_gateway_accounts(book, wanted.accounts, wanted.gateway);
-    insert into ledger_private.connections (book_id, gateway, mode, merchant_id, starts_on, accounts, secret_id)
+    insert into ledger_private.connections
+      (book_id, gateway, mode, merchant_id, starts_on, accounts, api_url, secret_id)
     values (book.id, wanted.gateway, wanted.mode, wanted.merchant_id,
-      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts,
-      vault.create_secret(given ->> 'secrets', 'onceledger:' || gen_random_uuid()))
+      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts, wanted.api_url,
+      ledger_private.store_secrets(secrets))
     on conflict on constraint merchant_in_one_book do nothing;
   end if;
 
@@ -62,14 +97,29 @@ begin
     perform ledger_private.fail('already_connected', 'merchant_id', format(
       'merchant_id %s is connected to another book. A group that shares it keeps one book, with segments.',
       given -> 'merchant_id'));
-  elsif ledger_private.secrets_of(wanted) <> given -> 'secrets' then
-    perform ledger_private.fail('key_conflict', 'secrets', 'This merchant is already connected, with other secrets.');
+  elsif (select ledger_private.read_secrets(wanted.secret_id)) -> 'secrets' <> secrets then
+    perform ledger_private.fail('key_conflict', 'secrets',
+      'This merchant is already connected, with other secrets. To change them, rotate them.');
   end if;
   return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
     'connection', ledger_private.connection_json(wanted));
 end;
 $$;
 call ledger_private.publish('connect_gateway', 'Connects a merchant account to a book. Its secrets go to Vault.');
+
+create function ledger_private.rotate_gateway_secrets(book_id text, connection_id text, rotation jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections :=
+    ledger_private.find_connection(ledger_private.lock_book_alone(book_id, 'manage'), connection_id);
+  given jsonb := ledger_private.parse(rotation, '{"overlap_hours?": "0..720",
+    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+begin
+  return ledger_private.rotate_secrets(connection.secret_id,
+    ledger_private.parse_gateway_secrets(given -> 'secrets', connection.mode), (given -> 'overlap_hours')::integer);
+end;
+$$;
+call ledger_private.publish('rotate_gateway_secrets', 'Changes a connection''s secrets. The old ones verify for a while.');
 
 create function ledger_private.list_connections(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -106,7 +156,8 @@ language plpgsql stable security definer set search_path = '' as $$
 declare
   connection ledger_private.connections := ledger_private.operator_connection(connection_id);
 begin
-  return ledger_private.connection_json(connection) || jsonb_build_object('secrets', ledger_private.secrets_of(connection));
+  return ledger_private.connection_json(connection) || ledger_private.read_secrets(connection.secret_id)
+    || jsonb_build_object('currency', (select b.currency from ledger_private.books b where b.id = connection.book_id));
 end;
 $$;
 call ledger_private.publish('gateway_credentials', 'Gives the Edge Functions a connection''s secrets. Operator only.');

@@ -3,6 +3,12 @@ create function ledger_private.sweep_step() returns boolean
 language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.require_operator(), ledger_private.require_read_committed();
-  return ledger_private.sweep_schedules();
+  -- One kind of work a transaction, most urgent first, so that their locks never mix.
+  if ledger_private.sweep_schedules() then
+    return true;
+  elsif ledger_private.sweep_late_fees() then
+    return true;
+  end if;
+  return ledger_private.expire_bodies();
 end;
 $$;

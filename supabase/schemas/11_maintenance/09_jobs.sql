@@ -5,6 +5,11 @@ begin
   if to_regnamespace('cron') is null then
     create extension pg_cron;
   end if;
+  if to_regnamespace('net') is null then
+    create extension pg_net with schema extensions;
+  end if;
+  perform vault.create_secret(encode(extensions.gen_random_bytes(32), 'hex'), 'onceledger:worker')
+  where ledger_private.worker_token() is null;
 end;
 $$;
 
@@ -21,3 +26,5 @@ begin
 end;
 $$
 $job$);
+
+select cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');

@@ -22,3 +22,7 @@ as $$ select to_jsonb(current_setting('transaction_read_only')::boolean) $$;
 select cron.schedule('tick', '0 0 1 1 *', $$
   do 'begin insert into ledger.ticks default values; commit; insert into ledger.ticks default values; end'
 $$);
+
+-- The stack tells the ledger where its functions are.
+create function ledger.configure(settings jsonb) returns jsonb language sql return settings;
+revoke all on function ledger.configure from public;

@@ -1,0 +1,140 @@
+import { z } from "zod";
+import { invoice, invoices, type LateFee } from "./invoices.ts";
+import {
+  amount,
+  type Days,
+  id,
+  maybeText,
+  type Paging,
+  type Scope,
+  text,
+  type WriteOptions,
+  written,
+} from "./scope.ts";
+
+const payer = z.object({ id, code: text, name: text, phone: maybeText, email: maybeText });
+export type Payer = z.infer<typeof payer>;
+type PayerDetails = Partial<Pick<Payer, "name" | "phone" | "email">>;
+export type NewPayer = Pick<Payer, "code" | "name"> & PayerDetails;
+
+/** Whatever meets invoices: a payment, a credit note, a write-off or an opening credit. */
+const credit = z.object({
+  id,
+  kind: z.enum(["payment", "credit_note", "write_off", "opening"]),
+  state: z.enum(["standing", "part_refunded", "refunded", "charged_back", "bounced", "void"]),
+  payer: text,
+  amount,
+  date: text,
+  true_date: text,
+  account: text,
+  method: maybeText,
+  reference: maybeText,
+  memo: maybeText,
+  returned: amount,
+  unused: amount,
+  allocations: z.array(z.object({ invoice_id: text, amount })),
+});
+export type Credit = z.infer<typeof credit>;
+
+export interface NewCredit {
+  key: string;
+  payer: string;
+  amount: bigint;
+  /** Debited: the bank for a payment, concessions or bad debts otherwise. */
+  account: string;
+  date?: string;
+  memo?: string;
+  /** Ids of the invoices to meet first. The rest goes to the oldest due. */
+  invoices?: string[];
+}
+
+export interface NewPayment extends NewCredit {
+  method?: "cash" | "cheque" | "transfer";
+  reference?: string;
+}
+
+export interface Bounce {
+  payment_id: string;
+  reason: string;
+  date?: string;
+}
+
+export interface Refund extends Bounce {
+  key: string;
+  amount: bigint;
+  /** Default: the account that the payment went to. */
+  account?: string;
+}
+
+export interface OpeningDues {
+  key: string;
+  payer: string;
+  /** The cut-over. */
+  date: string;
+  /** Negative for what was paid in advance. */
+  amount: bigint;
+  due_on?: string;
+  subject?: string;
+  late_fee?: LateFee;
+}
+
+const aged = z.object({
+  due: amount,
+  not_yet_due: amount,
+  days_1_30: amount,
+  days_31_60: amount,
+  days_61_90: amount,
+  over_90: amount,
+});
+export type AgedDues = z.infer<typeof aged>;
+
+const payerBalance = z.object({ due: amount, credit: amount, as_of: text, currency: text });
+const statementLine = z.object({ date: text, entry_id: text, memo: maybeText, amount, balance: amount });
+const link = z.object({ token: text, path: text, page_url: maybeText });
+
+const payerWritten = written.extend({ payer });
+export const paymentWritten = written.extend({ payment: credit });
+const creditWritten = written.extend({ credit });
+const openingWritten = written.extend({ invoice: invoice.optional(), credit: credit.optional() });
+
+export function billing(scope: Scope) {
+  return {
+    payers: {
+      create: (payer: NewPayer, options?: WriteOptions) =>
+        scope.write("create_payer", { payer }, payerWritten, options),
+      update: (code: string, changes: PayerDetails, options?: WriteOptions) =>
+        scope.write("update_payer", { payer: code, changes }, payerWritten, options),
+      list: (filter?: Paging & { search?: string }) => scope.list("list_payers", filter, payer),
+      balance: (code: string, as_of?: string) => scope.read("payer_balance", { payer: code, as_of }, payerBalance),
+      statement: (code: string, filter?: Paging & Days) =>
+        scope.list("payer_statement", filter, statementLine, { payer: code }),
+    },
+    invoices: invoices(scope),
+    payments: {
+      record: (payment: NewPayment, options?: WriteOptions) =>
+        scope.write("record_payment", { payment }, paymentWritten, options),
+      refund: (refund: Refund, options?: WriteOptions) =>
+        scope.write("refund_payment", { refund }, paymentWritten, options),
+      bounce: (bounce: Bounce, options?: WriteOptions) =>
+        scope.write("bounce_payment", { bounce }, paymentWritten, options),
+    },
+    credits: {
+      note: (credit: NewCredit, options?: WriteOptions) =>
+        scope.write("issue_credit_note", { credit }, creditWritten, options),
+      writeOff: (credit: NewCredit, options?: WriteOptions) =>
+        scope.write("write_off", { credit }, creditWritten, options),
+      /** Undoes a payment, a credit note or a write-off that was recorded by mistake. */
+      void: (credit_id: string, reason: string, options?: WriteOptions) =>
+        scope.write("void_credit", { credit_id, reason }, creditWritten, options),
+      list: (filter?: Paging & Days & { payer?: string; kind?: Credit["kind"] }) =>
+        scope.list("list_credits", filter, credit),
+    },
+    recordOpeningDues: (opening: OpeningDues, options?: WriteOptions) =>
+      scope.write("record_opening_dues", { opening }, openingWritten, options),
+    duesByAge: (as_of?: string) => scope.read("dues_by_age", { as_of }, aged),
+    dues: (filter?: Paging & { as_of?: string }) =>
+      scope.list("list_dues", filter, aged.extend({ payer: text, name: text })),
+    /** A signed link with which the payer sees their dues and pays. It lasts 30 days unless you say otherwise. */
+    payerLink: (code: string, days?: number) => scope.read("payer_link", { payer: code, days }, link),
+  };
+}

@@ -1,0 +1,140 @@
+import { z } from "zod";
+import {
+  amount,
+  type Days,
+  id,
+  maybeText,
+  type Paging,
+  type Scope,
+  text,
+  type WriteOptions,
+  written,
+} from "./scope.ts";
+
+const lateFee = z.object({
+  /** The income account. */
+  account: text,
+  /** Either a flat amount or a rate: 150 basis points are 1.5%. */
+  flat: amount.optional(),
+  basis_points: z.number().optional(),
+  /** Without it, the fee is charged once. */
+  every: z.enum(["day", "week", "month"]).optional(),
+  grace_days: z.number().optional(),
+  compound: z.boolean().optional(),
+  cap: amount.optional(),
+});
+export type LateFee = z.infer<typeof lateFee>;
+
+/** A fee head or, with a negative amount, a concession. */
+const invoiceLine = z.object({ account: text, amount, description: text.optional() });
+export type InvoiceLine = z.infer<typeof invoiceLine>;
+
+export const invoiceTerms = z.object({
+  payer: text,
+  /** Whom it is for: a student, say. */
+  subject: text.optional(),
+  segment: text.optional(),
+  memo: text.optional(),
+  lines: z.array(invoiceLine),
+  late_fee: lateFee.optional(),
+});
+
+export interface NewInvoice extends z.infer<typeof invoiceTerms> {
+  key: string;
+  date: string;
+  due_on: string;
+}
+
+export interface Term extends Pick<NewInvoice, "date" | "due_on" | "late_fee" | "memo"> {
+  /** With each student's `subject`, the key of their invoice. */
+  term: string;
+}
+export type TermInvoice = z.infer<typeof invoiceTerms> & { subject: string };
+
+export const invoice = z.object({
+  id,
+  key: text,
+  number: maybeText,
+  state: z.enum(["open", "paid", "void"]),
+  payer: text,
+  subject: maybeText,
+  segment: maybeText,
+  memo: maybeText,
+  date: text,
+  due_on: text,
+  lines: z.array(invoiceLine),
+  late_fee: lateFee.nullable(),
+  total: amount,
+  late_fees: amount,
+  settled: amount,
+  due: amount,
+  void_reason: maybeText,
+});
+export type Invoice = z.infer<typeof invoice>;
+
+const change = z.object({
+  cause: z.enum(["charge", "late_fee", "waiver", "allocation"]),
+  amount,
+  date: text,
+  true_date: text,
+  /** The line's place in the invoice, from 1; late fees are 0. */
+  head: z.number(),
+  period: z.number().nullable(),
+  credit_id: maybeText,
+});
+
+export interface Waiver {
+  key: string;
+  invoice_id: string;
+  reason: string;
+  /** Only this period's fee, instead of all so far. */
+  period?: number;
+  /** Charge no further late fees on this invoice. */
+  stop?: boolean;
+}
+
+const invoiceWritten = written.extend({ invoice });
+const batchWritten = written.extend({ results: z.array(invoiceWritten.omit({ dry_run: true })) });
+
+const TERM_BATCH_SIZE = 250;
+
+export function invoices(scope: Scope) {
+  const issueBatch = (invoices: NewInvoice[], options?: WriteOptions) =>
+    scope.write("issue_invoices", { invoices }, batchWritten, options);
+
+  return {
+    issue: (invoice: NewInvoice, options?: WriteOptions) =>
+      scope.write("issue_invoice", { invoice }, invoiceWritten, options),
+    /** All of them, or none. */
+    issueBatch,
+    /** Any number of students, in batches. If it stops halfway, call it again: what was issued replays. */
+    async issueTerm({ term, ...shared }: Term, students: TermInvoice[], options?: WriteOptions) {
+      refuseRepeats(students);
+      const all = students.map((student) => ({ ...shared, ...student, key: JSON.stringify([term, student.subject]) }));
+      const results: z.infer<typeof batchWritten>["results"] = [];
+      for (let start = 0; start < all.length; start += TERM_BATCH_SIZE) {
+        results.push(...(await issueBatch(all.slice(start, start + TERM_BATCH_SIZE), options)).results);
+      }
+      return results;
+    },
+    void: (invoice_id: string, reason: string, options?: WriteOptions) =>
+      scope.write("void_invoice", { invoice_id, reason }, invoiceWritten, options),
+    waiveLateFees: (waiver: Waiver, options?: WriteOptions) =>
+      scope.write("waive_late_fees", { waiver }, invoiceWritten, options),
+    get: (invoice_id: string) =>
+      scope.read("get_invoice", { invoice_id }, z.object({ invoice, history: z.array(change) })),
+    list: (filter?: Paging & Days & { payer?: string; subject?: string; state?: Invoice["state"] }) =>
+      scope.list("list_invoices", filter, invoice),
+  };
+}
+
+/** Two students with one subject would share a key, and the second would pass for a retry of the first. */
+function refuseRepeats(students: TermInvoice[]): void {
+  const seen = new Set<string>();
+  for (const { subject } of students) {
+    if (!subject || seen.has(subject)) {
+      throw new TypeError(`Each student needs a subject of their own, such as a roll number; got "${subject}".`);
+    }
+    seen.add(subject);
+  }
+}

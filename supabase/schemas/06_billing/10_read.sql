@@ -1,0 +1,148 @@
+create function ledger_private.payer_balance_json(book ledger_private.books, payer bigint, day date) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  receivable text := ledger_private.billing_account(book.id, 'receivable');
+begin
+  return (
+    select jsonb_build_object(
+      'due', coalesce(sum(l.amount) filter (where l.account = receivable), 0)::text,
+      'credit', coalesce(-sum(l.amount) filter (where l.account <> receivable), 0)::text)
+    from ledger_private.lines l where l.book_id = book.id and l.payer_id = payer and l.date <= day);
+end;
+$$;
+
+create function ledger_private.payer_balance(book_id text, payer text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
+begin
+  return ledger_private.payer_balance_json(book, (ledger_private.find_payer(book, payer)).id, day)
+    || jsonb_build_object('as_of', day, 'currency', book.currency);
+end;
+$$;
+call ledger_private.publish('payer_balance', 'What a payer owes and has in credit as of a day, from the journal.');
+
+create function ledger_private.payer_statement(book_id text, payer text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
+  of_payer bigint := (ledger_private.find_payer(book, payer)).id;
+begin
+  return ledger_private.page(array(
+    select jsonb_build_object('date', m.date, 'entry_id', e.id::text, 'memo', e.memo, 'source', e.source,
+      'amount', m.amount::text, 'balance', m.balance::text)
+    from (
+      select l.date, l.entry_id, sum(l.amount) as amount, sum(sum(l.amount)) over (order by l.date, l.entry_id) as balance
+      from ledger_private.lines l where l.book_id = book.id and l.payer_id = of_payer group by l.date, l.entry_id
+    ) m, ledger_private.find_entry(book.id, m.entry_id::text) e
+    where m.amount <> 0 and m.date <@ ledger_private.days_of(given)
+      and ((m.date, m.entry_id) > (left(given ->> 'cursor', 10)::date, ledger_private.id_cursor(given))) is not false
+    order by m.date, m.entry_id limit ledger_private.fetch_size(given)), given, 'date', 'entry_id');
+end;
+$$;
+call ledger_private.publish('payer_statement', 'Lists what changed a payer''s balance, oldest first, with the balance.');
+
+-- What the payers with ids in a range owed on a day, by how long it was overdue.
+create function ledger_private.aged_dues(book ledger_private.books, day date, first_payer bigint, last_payer bigint)
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('due', coalesce(sum(o.owed), 0)::text,
+      'not_yet_due', coalesce(sum(o.owed) filter (where o.days <= 0), 0)::text,
+      'days_1_30', coalesce(sum(o.owed) filter (where o.days between 1 and 30), 0)::text,
+      'days_31_60', coalesce(sum(o.owed) filter (where o.days between 31 and 60), 0)::text,
+      'days_61_90', coalesce(sum(o.owed) filter (where o.days between 61 and 90), 0)::text,
+      'over_90', coalesce(sum(o.owed) filter (where o.days > 90), 0)::text)
+    from (
+      select sum(d.amount) as owed,
+        day - (select i.due_on from ledger_private.invoices i where i.book_id = book.id and i.id = d.invoice_id) as days
+      from ledger_private.dues d
+      where d.book_id = book.id and d.payer_id between first_payer and last_payer and d.date <= day
+      group by d.payer_id, d.invoice_id having sum(d.amount) <> 0 offset 0) o);
+end;
+$$;
+
+create function ledger_private.dues_by_age(book_id text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
+begin
+  return ledger_private.aged_dues(book, day, 0, 9223372036854775807) || jsonb_build_object('as_of', day);
+end;
+$$;
+call ledger_private.publish('dues_by_age', 'What all payers owed as of a day, by how long it was overdue.');
+
+create function ledger_private.list_dues(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"as_of?": "date"}', 'code');
+begin
+  return ledger_private.page(array(
+    select jsonb_build_object('payer', p.code, 'name', p.name) || aged
+    from ledger_private.payers p,
+      ledger_private.aged_dues(book, ledger_private.as_of_day(book, given ->> 'as_of'), p.id, p.id) aged
+    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '') and aged ->> 'due' <> '0'
+    order by p.code limit ledger_private.fetch_size(given)), given, 'payer');
+end;
+$$;
+call ledger_private.publish('list_dues', 'Lists the payers who owed something as of a day, with their dues by age.');
+
+create function ledger_private.get_invoice(book_id text, invoice_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  invoice ledger_private.invoices := ledger_private.find_invoice(ledger_private.authorize(book_id, 'read'), invoice_id);
+begin
+  return jsonb_build_object('invoice', ledger_private.invoice_json(invoice), 'history', array(
+    select ledger_private.row_json(d, 'amount', 'credit_id') - '{id,payer_id,invoice_id,step_id}'::text[]
+    from ledger_private.dues_of(invoice) d order by d.id));
+end;
+$$;
+call ledger_private.publish('get_invoice', 'Reads an invoice, with every change in what is owed on it.');
+
+create function ledger_private.payer_filter(book ledger_private.books, filter jsonb) returns bigint
+language plpgsql stable set search_path = '' as $$
+begin
+  return case when filter ? 'payer' then (ledger_private.find_payer(book, filter ->> 'payer')).id end;
+end;
+$$;
+
+create function ledger_private.list_invoices(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"payer?": "code", "subject?": "name", "state?": "open|paid|void", "from?": "date", "to?": "date"}', 'id');
+  of_payer bigint := ledger_private.payer_filter(book, given);
+begin
+  return ledger_private.page(array(
+    select ledger_private.invoice_json(i) from ledger_private.invoices i
+    where i.book_id = book.id and i.id < ledger_private.id_cursor(given) and i.date <@ ledger_private.days_of(given)
+      and (of_payer is null or i.payer_id = of_payer) and (not given ? 'subject' or i.subject = given ->> 'subject')
+      and (not given ? 'state' or given ->> 'state' = case when i.void_reason is not null then 'void'
+        when ledger_private.owed_on(i) > 0 then 'open' else 'paid' end)
+    order by i.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_invoices', 'Lists invoices with what is due on each, newest first.');
+
+create function ledger_private.list_credits(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"payer?": "code", "kind?": "payment|credit_note|write_off|opening", "from?": "date", "to?": "date"}', 'id');
+  of_payer bigint := ledger_private.payer_filter(book, given);
+begin
+  return ledger_private.page(array(
+    select ledger_private.credit_json(c) from ledger_private.credits c
+    where c.book_id = book.id and c.id < ledger_private.id_cursor(given) and c.date <@ ledger_private.days_of(given)
+      and (of_payer is null or c.payer_id = of_payer) and (not given ? 'kind' or c.kind = given ->> 'kind')
+    order by c.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_credits', 'Lists payments, credit notes and write-offs, newest first.');

@@ -1,0 +1,36 @@
+create function ledger_private.open_discrepancy(
+  connection ledger_private.connections, kind text, subject text, reference text,
+  gateway_amount numeric, ledger_amount numeric, message text, healed boolean default false
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.discrepancies
+    (book_id, connection_id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
+  values (connection.book_id, connection.id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
+  on conflict do nothing;
+end;
+$$;
+
+create function ledger_private.discrepancy_json(discrepancy ledger_private.discrepancies) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(discrepancy, 'id', 'gateway_amount', 'ledger_amount') - 'healed'
+    || jsonb_build_object('state', case when discrepancy.healed then 'healed' else 'open' end);
+end;
+$$;
+
+create function ledger_private.list_discrepancies(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"state?": "open|healed|resolved", "connection_id?": "uuid"}', 'id');
+begin
+  return ledger_private.page(array(
+    select item from ledger_private.discrepancies d, ledger_private.discrepancy_json(d) item
+    where d.book_id = book.id and d.id < ledger_private.id_cursor(given)
+      and (not given ? 'connection_id' or d.connection_id = (given ->> 'connection_id')::uuid)
+      and (not given ? 'state' or item -> 'state' = given -> 'state')
+    order by d.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_discrepancies', 'Lists where a gateway and the ledger disagreed, newest first.');

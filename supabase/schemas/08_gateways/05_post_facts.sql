@@ -1,0 +1,115 @@
+-- A fact's own lines: clearing, and the other side where that is not a payer's money.
+create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  to_clearing numeric := fact.amount * ledger_private.clearing_sign(fact.kind);
+begin
+  return case
+    when fact.kind = 'gateway_fee' then ledger_private.gateway_lines(connection, '{gateway_fees,tax,clearing}',
+      array[fact.amount - fact.tax, fact.tax, to_clearing])
+    when fact.kind in ('settlement', 'settlement_failure') then
+      ledger_private.gateway_lines(connection, '{bank,clearing}', array[-to_clearing, to_clearing])
+    else ledger_private.gateway_lines(connection, '{clearing}', array[to_clearing])
+  end;
+end;
+$$;
+
+-- Money going back in the currency that a foreign payment was charged in is worth its share of what that settled for.
+create function ledger_private.in_book_currency(
+  book ledger_private.books, fact ledger_private.facts, payment ledger_private.facts
+) returns ledger_private.facts
+language plpgsql stable set search_path = '' as $$
+begin
+  if fact.currency = book.currency then
+    return fact;
+  elsif fact.currency = payment.charged_currency and fact.kind not in ('payment', 'gateway_fee') then
+    fact.charged_amount := fact.amount;
+    fact.charged_currency := fact.currency;
+    fact.amount := ledger_private.divide_half_even(fact.amount::numeric * payment.amount, payment.charged_amount);
+    fact.currency := book.currency;
+  else
+    perform ledger_private.fail('wrong_currency', 'currency',
+      format('The %s %s is in %s, but the book is in %s.', fact.kind, fact.reference, fact.currency, book.currency));
+  end if;
+  return fact;
+end;
+$$;
+
+-- Posts, as one entry, facts about one thing that were learnt together: a payment and its gateway fee, say.
+-- `payment` is the one that they belong to, if any, and its lock is held.
+create function ledger_private.post_facts(
+  book ledger_private.books, connection ledger_private.connections, payment ledger_private.facts,
+  together ledger_private.facts[]
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  lead_fact ledger_private.facts := together[1];
+  is_held boolean := coalesce(payment.happened_on, lead_fact.happened_on) < connection.starts_on;
+  earlier ledger_private.standing;
+  ours ledger_private.orders;
+  fact ledger_private.facts;
+  lines jsonb := '[]'::jsonb;
+  draft ledger_private.draft;
+  posted_as bigint;
+begin
+  if payment.id <> lead_fact.id then
+    earlier := (select ledger_private.standing_of(payment));
+  end if;
+  foreach fact in array together loop
+    fact := ledger_private.in_book_currency(book, fact, payment);
+    lines := lines || ledger_private.fact_lines(connection, fact);
+    update ledger_private.facts f
+    set state = case when is_held then 'held' else 'posted' end, payment_id = nullif(payment.id, f.id),
+      amount = fact.amount, currency = fact.currency,
+      charged_amount = fact.charged_amount, charged_currency = fact.charged_currency
+    where f.book_id = book.id and f.id = fact.id;
+  end loop;
+  if is_held then
+    return;
+  end if;
+
+  -- A payment's debit stays gross. Anything else is netted, so that a refund heard of as failed posts nothing.
+  draft := ledger_private.gateway_draft(connection, lead_fact, lead_fact.kind, case lead_fact.kind when 'payment'
+    then lines else ledger_private.net_lines(array(select jsonb_array_elements(lines))) end);
+  if payment.id is null then
+    posted_as := ledger_private.write_unless_empty(draft);
+  elsif lead_fact.kind <> 'payment' then
+    posted_as := ledger_private.move_payment(book, connection, payment, earlier,
+      case when lead_fact.kind like 'dispute%' then 'chargeback' else 'refund' end, draft);
+  else
+    ours := (select ledger_private.order_of(payment));
+    if ours.payer_id is not null and payment.amount > 0 then
+      posted_as := ledger_private.credit_payer(book, connection, payment, ours.payer_id, ours.invoices, draft);
+    else
+      draft.lines := draft.lines || ledger_private.gateway_lines(connection, '{unapplied}', array[-payment.amount]);
+      posted_as := ledger_private.write_unless_empty(draft);
+    end if;
+  end if;
+  update ledger_private.facts f set entry_id = posted_as
+  where f.book_id = book.id and f.id = any (array(select t.id from unnest(together) t));
+end;
+$$;
+
+-- Posts a payment if it is new, and then whatever has waited for it.
+create function ledger_private.post_waiting(
+  book ledger_private.books, connection ledger_private.connections, payment_id bigint
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  payment ledger_private.facts;
+  together ledger_private.facts[];
+begin
+  loop
+    -- Locked as well: a payment has two ids, and a fact takes the advisory lock of only the one that it names.
+    select * into payment from ledger_private.facts f where f.book_id = book.id and f.id = post_waiting.payment_id
+    for no key update;
+    select array_agg(f order by f.kind <> 'payment', f.kind = 'gateway_fee', f.id) into together
+    from ledger_private.facts f
+    where f.book_id = book.id and f.connection_id = connection.id and f.state = 'waiting'
+      and f.payment in (payment.reference, payment.alias)
+    group by f.reference, f.happened_on order by bool_or(f.kind = 'payment') desc, f.happened_on, min(f.id) limit 1;
+    exit when not found;
+    perform ledger_private.post_facts(book, connection, payment, together);
+  end loop;
+end;
+$$;

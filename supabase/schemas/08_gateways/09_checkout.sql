@@ -1,0 +1,125 @@
+create function ledger_private.payer_link(book_id text, payer text, days integer default 30) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'post');
+  token text;
+begin
+  perform ledger_private.parse(jsonb_build_object('days', days), '{"days": "1..400"}');
+  token := ledger_private.sign_link(book.id, 'payer', (ledger_private.find_payer(book, payer)).id::text, days);
+  return jsonb_build_object('token', token, 'path', '/functions/v1/checkout/' || token,
+    'page_url', ledger_private.payer_page_url(token));
+end;
+$$;
+call ledger_private.publish('payer_link', 'Signs a link with which a payer sees their dues and pays, without a login.');
+
+create function ledger_private.linked_payer(token text) returns ledger_private.payers
+language plpgsql stable set search_path = '' as $$
+declare
+  link record := ledger_private.open_link(token, 'payer');
+  payer ledger_private.payers;
+begin
+  select * into payer from ledger_private.payers p where p.book_id = link.book_id and p.id = link.subject::bigint;
+  if not found then
+    perform ledger_private.fail('bad_token', 'token', 'This link is no longer valid.');
+  end if;
+  return payer;
+end;
+$$;
+
+create function ledger_private.payable_invoices(book ledger_private.books, payer bigint)
+returns setof ledger_private.invoices
+language plpgsql stable set search_path = '' as $$
+begin
+  return query select * from ledger_private.invoices i
+  where i.book_id = book.id and i.payer_id = payer and i.date <= ledger_private.today(book)
+    and ledger_private.owed_on(i) > 0
+  order by i.due_on, i.id;
+end;
+$$;
+
+create function ledger_private.payer_page(token text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  payer ledger_private.payers := ledger_private.linked_payer(token);
+  book ledger_private.books := ledger_private.authorize(payer.book_id::text, 'operate');
+begin
+  return ledger_private.payer_balance_json(book, payer.id, ledger_private.today(book)) || jsonb_build_object(
+    'book', jsonb_build_object('name', book.name, 'currency', book.currency, 'exponent', book.exponent,
+      'locale', book.locale, 'today', ledger_private.today(book)),
+    'payer', jsonb_build_object('name', payer.name),
+    'gateways', array(select distinct c.gateway from ledger_private.connections c where c.book_id = book.id order by 1),
+    'invoices', array(
+      select ledger_private.invoice_json(i) - '{key,payer,segment,memo,late_fee,void_reason}'::text[]
+      from ledger_private.payable_invoices(book, payer.id) i));
+end;
+$$;
+call ledger_private.publish('payer_page', 'What the holder of a payer''s link may see. Operator only.');
+
+-- The server sets the amount: the browser may only choose among the payer's invoices.
+create function ledger_private.quote_checkout(token text, request jsonb) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  payer ledger_private.payers := ledger_private.linked_payer(token);
+  book ledger_private.books := ledger_private.authorize(payer.book_id::text, 'operate');
+  given jsonb := ledger_private.parse(request, '{"gateway?": "razorpay|payu|stripe", "invoices?": ["name", 1, 100]}');
+  named bigint[] := ledger_private.named_invoices(book, payer.id, given -> 'invoices');
+  through uuid := (
+    select c.id from ledger_private.connections c
+    where c.book_id = book.id and c.gateway = coalesce(given ->> 'gateway', c.gateway)
+    order by c.starts_on desc, c.gateway, c.id limit 1);
+  quote jsonb := (
+    select jsonb_build_object('amount', sum(ledger_private.owed_on(i))::text, 'invoices', (array_agg(i.id::text))[:100])
+    from ledger_private.payable_invoices(book, payer.id) i where named = '{}' or i.id = any (named));
+begin
+  if through is null then
+    perform ledger_private.refuse_unknown('gateway', given ->> 'gateway', 'connection');
+  elsif quote ->> 'amount' is null then
+    perform ledger_private.fail('nothing_due', null, 'There is nothing to pay.');
+  end if;
+  return quote || jsonb_build_object('book_id', book.id, 'book_name', book.name, 'currency', book.currency,
+    'connection_id', through, 'payer', to_jsonb(payer) - '{book_id,id}'::text[],
+    'return_url', ledger_private.payer_page_url(token));
+end;
+$$;
+call ledger_private.publish('quote_checkout', 'What to charge the holder of a payer''s link. Operator only.');
+
+create function ledger_private.register_order(book_id text, details jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := '{"invoices": []}' || ledger_private.parse(details, '{"connection_id": "name", "reference": "key",
+    "remote_id?": "key", "payer": "code", "amount": "amount", "invoices?": ["name", 0, 100]}');
+  connection ledger_private.connections := ledger_private.find_connection(book, given ->> 'connection_id');
+  payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
+  replayed boolean := (ledger_private.claim_key(book, 'order:' || connection.id, given ->> 'reference', given)).replayed;
+begin
+  if not replayed then
+    perform ledger_private.named_invoices(book, payer.id, given -> 'invoices');
+    insert into ledger_private.orders (book_id, connection_id, reference, remote_id, payer_id, amount, invoices)
+    values (book.id, connection.id, given ->> 'reference', given ->> 'remote_id', payer.id,
+      (given ->> 'amount')::bigint, given -> 'invoices');
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'));
+end;
+$$;
+call ledger_private.publish('register_order', 'Says whose a gateway order is, before the payer is shown it.');
+
+create function ledger_private.checkout_order(token text, reference text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  payer ledger_private.payers := ledger_private.linked_payer(token);
+  ours ledger_private.orders;
+begin
+  select * into ours from ledger_private.orders o
+  where o.book_id = payer.book_id and o.payer_id = payer.id and o.reference = checkout_order.reference;
+  if not found then
+    perform ledger_private.refuse_unknown('order', reference, 'order');
+  end if;
+  return jsonb_build_object('connection_id', ours.connection_id, 'reference', ours.reference,
+    'remote_id', ours.remote_id, 'return_url', ledger_private.payer_page_url(token), 'paid', exists (
+      select from ledger_private.facts f
+      where f.book_id = ours.book_id and f.connection_id = ours.connection_id and f.order_reference = ours.reference
+        and f.kind = 'payment'));
+end;
+$$;
+call ledger_private.publish('checkout_order', 'One of a link''s orders, and whether it is paid. Operator only.');
