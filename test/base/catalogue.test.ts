@@ -1,9 +1,9 @@
 // Generated from Postgres's own catalogue, so that a function or table added later is covered too.
 import { beforeAll, expect, test } from "vitest";
 import type { Book } from "../../shared/index.ts";
-import { addMember, fee, freshBook, setDay } from "../support/books.ts";
+import { addMember, freshBook, setDay } from "../support/books.ts";
 import { useDatabase } from "../support/database.ts";
-import { addPayroll, payRun } from "../support/payroll.ts";
+import { fullBook } from "../support/full-book.ts";
 import { refusal } from "./refusal.ts";
 
 const db = useDatabase();
@@ -122,26 +122,8 @@ test("every key leads with book_id, but for those that find a book or a user", a
 });
 
 test("row security alone hides another book's rows", async () => {
+  const { book } = await fullBook(db);
   const { user: owner } = await addMember(db, book, "owner");
-  await book.schedules.create({
-    key: "fee",
-    start: "2026-04-10",
-    rrule: "FREQ=DAILY",
-    entry: { lines: fee("").lines },
-  });
-  await book.periods.close("2026-03-31");
-  await addPayroll(book);
-  await book.payroll.drafts.post((await book.payroll.drafts.save("april", payRun())).draft.id);
-  const { connection } = await db.rpc<{ connection: { id: string } }>("operator", "connect_gateway", {
-    book_id: book.id,
-    connection: { gateway: "razorpay", mode: "test", merchant_id: "acc_1", secrets: { webhook_secret: "secret" } },
-  });
-  const facts = [{ kind: "payment", reference: "pay_1", amount: "100", currency: "INR", at: "1775800000" }];
-  await db.rpc("operator", "receive_gateway_event", {
-    connection_id: connection.id,
-    event: { type: "payment.captured", body: btoa("{}"), facts },
-  });
-
   const readable = await names(`select relname from ${tables} and has_table_privilege('authenticated', oid, 'select')`);
   expect(readable).toContain("lines");
   const seenBy = async (user: string) => {
@@ -154,6 +136,6 @@ test("row security alone hides another book's rows", async () => {
     await transaction.rollback();
     return seen;
   };
-  expect(await seenBy(owner), "give every table a row above, or its policy goes untested").toEqual(readable);
+  expect(await seenBy(owner), "give every table a row in fullBook, or its policy goes untested").toEqual(readable);
   expect(await seenBy(stranger)).toEqual([]);
 });

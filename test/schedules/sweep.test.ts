@@ -93,7 +93,7 @@ test("the unique index alone stops a run that believes a skipped day is due", as
   await book.schedules.skip(id, "2026-01-01");
   await db.query(
     `select ledger_private.post_occurrences(array[
-       row(book_id, schedule_id, '2026-01-01', '2026-01-01', entry)::ledger_private.occurrence], null)
+       row(book_id, schedule_id, '2026-01-01', '2026-01-01', posts)::ledger_private.occurrence], null)
      from ledger_private.schedule_versions where schedule_id = $1`,
     [id],
   );

@@ -56,7 +56,7 @@ begin
   if book.id is null or (caller is not null and held is null) then
     perform ledger_private.fail('not_found', 'book_id',
       format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
-  elsif held <> all (ledger_private.roles_for(duty)) then
+  elsif caller is not null and held <> all (ledger_private.roles_for(duty)) then
     perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
       held, coalesce(nullif(array_to_string(ledger_private.roles_for(duty), ' or '), ''), 'the secret key')));
   end if;

@@ -59,7 +59,7 @@ begin
       perform ledger_private.fail('amount_too_large', 'fact_id', 'Nothing remains of this payment to assign.');
     end if;
     perform ledger_private.assign(book, ledger_private.find_connection(book, payment.connection_id::text), payment,
-      payer.id, given -> 'invoices');
+      payer.id, coalesce(given -> 'invoices', '[]'));
     payment := ledger_private.lock_payment(book, given ->> 'fact_id');
   end if;
   return ledger_private.credit_result(book, 'payment', payment.credit_id, replayed => holder is not null);

@@ -1,0 +1,32 @@
+import { fee, setDay } from "./books.ts";
+import type { TestDatabase } from "./database.ts";
+import { connectedSchool, fact } from "./facts.ts";
+import { addPayroll, payRun } from "./payroll.ts";
+
+/** A book with a row in every table, on 2026-04-30. */
+export async function fullBook(db: TestDatabase) {
+  await setDay(db, "2026-04-30");
+  const school = await connectedSchool(db);
+  const { book, hear, order } = school;
+
+  await book.entries.post(fee("march", 700n, { date: "2026-03-05" }));
+  await book.entries.void((await book.entries.post(fee("mistake"))).entry.id, "Typed twice");
+  await book.schedules.create({
+    key: "fee",
+    start: "2026-04-28",
+    rrule: "FREQ=DAILY",
+    entry: { lines: fee("").lines },
+  });
+  await book.periods.close("2026-03-31");
+
+  await addPayroll(book);
+  await book.payroll.drafts.post((await book.payroll.drafts.save("april", payRun())).draft.id);
+
+  await order("order_1", 1000n, { late_fee: { account: "late_fees", flat: 50n } });
+  await hear(fact("payment", "pay_1", 1000, { order: "order_1" }));
+  await hear(fact("refund", "rfnd_1", 400, { payment: "pay_1" }));
+  await hear(fact("refund", "rfnd_1", 401, { payment: "pay_1" }));
+  await hear(fact("payment", "pay_2", 1, { currency: "USD" }));
+  await book.billing.payments.record({ key: "cash", payer: "P1", amount: 100n, account: "cash" });
+  return school;
+}
