@@ -1,4 +1,6 @@
-import type { Adapter } from "./adapter.ts";
-import { razorpay } from "./razorpay.ts";
+import type { Adapter, Credentials } from "./adapter.ts";
+import { payu } from "./payu/index.ts";
+import { razorpay } from "./razorpay/index.ts";
+import { stripe } from "./stripe/index.ts";
 
-export const adapters = new Map<string, Adapter>([["razorpay", razorpay]]);
+export const adapters: Record<Credentials["gateway"], Adapter> = { razorpay, payu, stripe };

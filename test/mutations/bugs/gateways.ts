@@ -1,5 +1,7 @@
 import type { Mutation } from "../mutation.ts";
 
+const adapters = "test/functions/adapters.test.ts";
+const checkout = "test/functions/checkout.test.ts";
 const webhooks = "test/functions/webhooks.test.ts";
 
 export default [
@@ -7,8 +9,8 @@ export default [
     bug: "a payment keyed on its event",
     edits: [
       {
-        file: "functions/_lib/gateways/razorpay.ts",
-        find: "reference: entity.id,",
+        file: "functions/_lib/gateways/razorpay/facts.ts",
+        find: "reference: paid.id,",
         replace: "reference: crypto.randomUUID(),",
       },
     ],
@@ -19,10 +21,56 @@ export default [
     edits: [
       {
         file: "functions/webhooks/index.ts",
-        find: "if (!(await adapter.verify(",
-        replace: "if (false && !(await adapter.verify(",
+        find: "if (!(await isGenuine(",
+        replace: "if (false && !(await isGenuine(",
       },
     ],
     caughtBy: [webhooks, "a wrong or missing signature stores nothing"],
+  },
+  {
+    bug: "an event's name stored as it came",
+    edits: [
+      { file: "functions/_lib/gateways/connections.ts", find: "oneLine(reading.type, 64)", replace: "reading.type" },
+    ],
+    caughtBy: [webhooks, "whatever a signed body holds, it is stored"],
+  },
+  {
+    bug: "a PayU authorisation taken for money",
+    edits: [
+      {
+        file: "functions/_lib/gateways/payu/questions.ts",
+        find: ' || reply.unmappedstatus !== "captured"',
+        replace: "",
+      },
+    ],
+    caughtBy: [adapters, "an authorisation is not money, and is asked about again"],
+  },
+  {
+    bug: "PayU's ids read as doubles",
+    edits: [
+      {
+        file: "functions/_lib/gateways/payu/api.ts",
+        find: "(digits) => digits",
+        replace: "(digits) => String(Number(digits))",
+      },
+    ],
+    caughtBy: [adapters, "40 rupees, a time in India and an 18-digit id are read exactly"],
+  },
+  {
+    bug: "an old Stripe signature accepted",
+    edits: [{ file: "functions/_lib/gateways/stripe/index.ts", find: "!isRecent || ", replace: "" }],
+    caughtBy: [adapters, "any one recent v1 signature verifies, and nothing else does"],
+  },
+  {
+    bug: "a gateway's complaint shown with the secret in it",
+    edits: [{ file: "functions/_lib/gateways/call.ts", find: '"[secret]"', replace: "secret" }],
+    caughtBy: [adapters, "an error under HTTP 200 is an error"],
+  },
+  {
+    bug: "an order's payments stored under one body",
+    edits: [
+      { file: "functions/_lib/gateways/razorpay/index.ts", find: "JSON.stringify(items[index])", replace: "text" },
+    ],
+    caughtBy: [checkout, "confirming an order that was paid twice posts both payments"],
   },
 ] satisfies Mutation[];

@@ -1,0 +1,17 @@
+import { base64 } from "@scure/base";
+import { z } from "zod";
+import { oneLine } from "../cause.ts";
+import { asOperator } from "../database.ts";
+import { credentials, type Reading } from "./adapter.ts";
+import { adapters } from "./index.ts";
+
+export async function openConnection(connection_id: string) {
+  const connection = await asOperator("gateway_credentials", { connection_id }, credentials);
+  return { connection, adapter: adapters[connection.gateway] };
+}
+
+/** Stores what a gateway said, and posts what it can of it. */
+export function receive(connection_id: string, body: Uint8Array, reading: Reading & { error?: string }) {
+  const event = { ...reading, type: oneLine(reading.type, 64) || "unnamed", body: base64.encode(body) };
+  return asOperator("receive_gateway_event", { connection_id, event }, z.object({ status: z.string() }));
+}

@@ -1,0 +1,35 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { serve } from "@hono/node-server";
+import { Hono } from "hono";
+import { onTestFinished } from "vitest";
+import type { Credentials } from "../../../functions/_lib/gateways/adapter.ts";
+
+export const WEBHOOK_SECRET = "webhook-secret-under-test";
+export const API_SECRET = "api-secret-under-test";
+export const PAID_AT = 1_750_000_000;
+
+export interface Webhook {
+  body: string | Buffer;
+  headers: Record<string, string>;
+}
+
+/** A gateway's API on loopback, until the test ends. While `trouble.reply` is set, it answers in the API's place. */
+export async function startFake(gateway: Credentials["gateway"], api: Hono, secrets: Credentials["secrets"]) {
+  const trouble: { reply?: () => Response | Promise<Response> } = {};
+  const app = new Hono().use(async (_, next) => trouble.reply?.() ?? next()).route("/", api);
+  const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
+  await once(server, "listening");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  const api_url = `http://127.0.0.1:${server.address().port}`;
+  const settings = { gateway, mode: "test", merchant_id: randomUUID(), api_url, secrets } as const;
+  const credentials: Credentials = { ...settings, id: randomUUID(), currency: "INR", previous_secrets: null };
+  return { trouble, settings, credentials };
+}
+
+export function delivery({ body, headers }: Webhook) {
+  return { headers: new Headers(headers), body: new Uint8Array(Buffer.from(body)) };
+}

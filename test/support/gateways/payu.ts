@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { Hono } from "hono";
+import { API_SECRET, startFake, type Webhook } from "./fake.ts";
+
+export const PAYU_KEY = "testkey";
+/** Too long for a double, and the fake sends it as a JSON number. */
+export const MIHPAYID = "403993715528735905";
+
+type Fields = Record<string, string>;
+
+const sha512 = (text: string) => createHash("sha512").update(text).digest("hex");
+
+export function signPayu(fields: Fields, salt = API_SECRET): Webhook {
+  const hashed = "udf5 udf4 udf3 udf2 udf1 email firstname productinfo amount txnid key".split(" ");
+  const hash = sha512(`${salt}|${fields.status}||||||${hashed.map((name) => fields[name] ?? "").join("|")}`);
+  const body = String(new URLSearchParams({ ...fields, hash }));
+  return { body, headers: { "content-type": "application/x-www-form-urlencoded" } };
+}
+
+export function unsignedPayu(message: object): Webhook {
+  return { body: JSON.stringify(message), headers: { "content-type": "application/json" } };
+}
+
+export async function fakePayu() {
+  const transactions = new Map<string, Fields>();
+  const actions = new Map<string, Fields>();
+
+  const api = new Hono().post("/merchant/postservice.php", async (c) => {
+    const { key, command, var1, var2, hash } = await c.req.parseBody<Fields>();
+    if (hash !== sha512(`${key}|${command}|${var1}|${API_SECRET}`)) return c.json({ status: 0, msg: "Invalid Hash." });
+
+    const matching = [...actions].filter(([id, action]) => var1 === (var2 === "payuid" ? action.mihpayid : id));
+    const [found, missing] =
+      command === "verify_payment"
+        ? [transactions.get(var1), { mihpayid: "Not Found", status: "Not Found" }]
+        : [matching.length > 0 && Object.fromEntries(matching), "No action status found"];
+    const reply = JSON.stringify({ status: found ? 1 : 0, transaction_details: { [var1]: found || missing } });
+    return c.body(reply.replace(/"mihpayid":"(\d+)"/g, '"mihpayid":$1'));
+  });
+
+  return {
+    ...(await startFake("payu", api, { key_id: PAYU_KEY, key_secret: API_SECRET })),
+    /** PayU records a payment. Returns the webhook that says so. */
+    record(form: Fields, fields: Fields = {}): Webhook {
+      const outcome = { mihpayid: MIHPAYID, status: "success", unmappedstatus: "captured", ...fields };
+      transactions.set(form.txnid, { transaction_amount: form.amount, addedon: "2025-06-15 20:36:40", ...outcome });
+      return signPayu({ key: PAYU_KEY, ...form, ...outcome });
+    },
+    /** The payer's browser posts the form of an order, and they pay. */
+    pay({ form }: { form: { fields: Fields } }, fields: Fields = {}): Webhook {
+      const { key, txnid, amount, productinfo, firstname, email, hash } = form.fields;
+      const expected = sha512(`${key}|${txnid}|${amount}|${productinfo}|${firstname}|${email}|||||||||||${API_SECRET}`);
+      if (hash !== expected || txnid.length > 25) throw new Error("PayU refuses this form.");
+      return this.record(form.fields, fields);
+    },
+    act(request_id: string, fields: Fields) {
+      actions.set(request_id, { request_id, mihpayid: MIHPAYID, action: "refund", status: "success", ...fields });
+    },
+  };
+}

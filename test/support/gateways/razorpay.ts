@@ -1,0 +1,59 @@
+import { createHmac } from "node:crypto";
+import { Hono } from "hono";
+import { basicAuth } from "hono/basic-auth";
+import { API_SECRET, PAID_AT, startFake, WEBHOOK_SECRET, type Webhook } from "./fake.ts";
+
+const KEY_ID = "rzp_test_key";
+
+export function signRazorpay(body: string | Buffer, secret = WEBHOOK_SECRET): Webhook {
+  return { body, headers: { "x-razorpay-signature": createHmac("sha256", secret).update(body).digest("hex") } };
+}
+
+export function razorpayEvent(event: string, entities: Record<string, object>): string {
+  const payload = Object.fromEntries(Object.entries(entities).map(([name, entity]) => [name, { entity }]));
+  return JSON.stringify({ event, payload, created_at: PAID_AT + 60 });
+}
+
+export function razorpayPayment(fields = {}) {
+  return {
+    id: "pay_1",
+    status: "captured",
+    amount: 1_500_000,
+    currency: "INR",
+    notes: [],
+    created_at: PAID_AT,
+    ...fields,
+  };
+}
+
+export function paymentEvent(fields = {}, event = "payment.captured"): string {
+  return razorpayEvent(event, { payment: razorpayPayment(fields) });
+}
+
+export async function fakeRazorpay() {
+  const orders = new Map<string, { amount: number; items: object[] }>();
+  const api = new Hono()
+    .use(basicAuth({ username: KEY_ID, password: API_SECRET }))
+    .post("/v1/orders", async (c) => {
+      const { amount, currency, receipt } = await c.req.json();
+      if (!Number.isInteger(amount) || amount < 100 || receipt.length > 40) {
+        return c.json({ error: { description: "The amount must be at least INR 1.00" } }, 400);
+      }
+      const id = `order_${orders.size + 1}`;
+      orders.set(id, { amount, items: [] });
+      return c.json({ id, amount, currency, status: "created" });
+    })
+    .get("/v1/orders/:id/payments", (c) => c.json({ items: orders.get(c.req.param("id"))?.items }));
+
+  let payments = 0;
+  return {
+    ...(await startFake("razorpay", api, { webhook_secret: WEBHOOK_SECRET, key_id: KEY_ID, key_secret: API_SECRET })),
+    /** The payer pays an order. Returns the webhook that says so. */
+    pay({ order }: { order: string }, fields = {}): Webhook {
+      const { amount, items } = orders.get(order);
+      const payment = razorpayPayment({ id: `pay_${++payments}`, order_id: order, amount, ...fields });
+      items.push(payment);
+      return signRazorpay(razorpayEvent("order.paid", { payment }));
+    },
+  };
+}

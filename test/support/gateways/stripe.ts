@@ -1,0 +1,78 @@
+import { createHmac, randomUUID } from "node:crypto";
+import { Hono } from "hono";
+import { bearerAuth } from "hono/bearer-auth";
+import { API_SECRET, PAID_AT, startFake, WEBHOOK_SECRET, type Webhook } from "./fake.ts";
+
+export function signStripe(
+  body: string | Buffer,
+  secret = WEBHOOK_SECRET,
+  at = Math.floor(Date.now() / 1000),
+): Webhook {
+  const signature = createHmac("sha256", secret).update(`${at}.`).update(body).digest("hex");
+  return { body, headers: { "stripe-signature": `t=${at},v1=${signature}` } };
+}
+
+export function stripeEvent(type: string, object: object, envelope = {}): string {
+  return JSON.stringify({ id: randomUUID(), type, created: PAID_AT, livemode: false, data: { object }, ...envelope });
+}
+
+export function stripeIntent(fields = {}) {
+  const received = { amount_received: 1_500_000, currency: "inr", latest_charge: "ch_1", metadata: {} };
+  return { id: "pi_1", status: "succeeded", created: PAID_AT, ...received, ...fields };
+}
+
+export function balanceTransaction(fields = {}) {
+  return { id: "txn_1", amount: 1_500_000, currency: "inr", created: PAID_AT, fee: 0, fee_details: [], ...fields };
+}
+
+export async function fakeStripe() {
+  /** What the API holds, by id. */
+  const objects = new Map<string, Record<string, unknown>>();
+  const forms = new Map<string, Record<string, string>>();
+
+  function expand(id: unknown, [field, ...rest]: string[]): unknown {
+    const object = objects.get(String(id));
+    return object && field ? { ...object, [field]: expand(object[field], rest) } : (object ?? null);
+  }
+
+  const api = new Hono()
+    .use(bearerAuth({ token: API_SECRET }))
+    .post("/v1/checkout/sessions", async (c) => {
+      const id = `cs_test_${forms.size + 1}`;
+      const url = new URL(`/pay/${id}`, c.req.url).href;
+      forms.set(url, { ...(await c.req.parseBody<Record<string, string>>()), id });
+      objects.set(id, { id, url, livemode: false, payment_intent: null });
+      return c.json(objects.get(id));
+    })
+    .get("/v1/*", (c) => {
+      const found = expand(c.req.path.split("/").at(-1), c.req.query("expand[]")?.split(".") ?? []);
+      return found ? c.json(found) : c.json({ error: { message: "No such object" } }, 404);
+    });
+
+  /** Stripe takes a payment. Returns the webhook that says so. */
+  function record(fields = {}, settled: object | null = {}): Webhook {
+    const intent = stripeIntent(fields);
+    const { amount_received: amount, currency } = intent;
+    const charge = { ...intent, id: "ch_1", amount, captured: true, payment_intent: intent.id };
+    objects.set(intent.id, intent).set("ch_1", { ...charge, balance_transaction: settled && "txn_1" });
+    objects.set("txn_1", balanceTransaction({ amount, currency, ...settled }));
+    return signStripe(stripeEvent("payment_intent.succeeded", intent));
+  }
+
+  return {
+    ...(await startFake("stripe", api, { webhook_secret: WEBHOOK_SECRET, key_secret: API_SECRET })),
+    objects,
+    forms,
+    record,
+    /** The payer pays on the session's page. */
+    pay({ url }: { url: string }): Webhook {
+      const form = forms.get(url);
+      objects.get(form.id).payment_intent = "pi_1";
+      return record({
+        amount_received: Number(form["line_items[0][price_data][unit_amount]"]),
+        currency: form["line_items[0][price_data][currency]"],
+        metadata: { onceledger_order: form["payment_intent_data[metadata][onceledger_order]"] },
+      });
+    },
+  };
+}
