@@ -1,10 +1,15 @@
 -- A step is one call's work on one payer, whose lock the caller holds.
 create type ledger_private.step as (book ledger_private.books, payer_id bigint, id bigint);
 
+-- Late fees that the sweep has yet to post come first, so that no write depends on when it last ran.
 create function ledger_private.new_step(book ledger_private.books, payer_id bigint) returns ledger_private.step
 language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.lock_payers(book, payer_id);
+  perform ledger_private.finish_step(row(book, payer_id, nextval('ledger_private.ids'))::ledger_private.step)
+  where ledger_private.now() >= (
+    select min(i.next_fee_at) filter (where i.late_fee is not null) from ledger_private.invoices i
+    where i.book_id = book.id and i.payer_id = new_step.payer_id);
   return row(book, payer_id, nextval('ledger_private.ids'))::ledger_private.step;
 end;
 $$;
@@ -62,6 +67,36 @@ begin
 end;
 $$;
 
+-- The first day from which a head never owes less than an amount.
+create function ledger_private.owed_since(invoice ledger_private.invoices, of_head integer, wanted numeric) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select max(h.date) from (
+      select d.date, sum(sum(d.amount)) over (order by d.date) - sum(d.amount) as owed_before
+      from ledger_private.dues_of(invoice) d where d.head = of_head group by d.date) h
+    where h.owed_before < wanted);
+end;
+$$;
+
+-- The first day from which a credit never has less than an amount unused.
+create function ledger_private.unused_since(credit ledger_private.credits, wanted numeric) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select max(c.date) from (
+      select m.date, sum(sum(m.amount)) over (order by m.date) - sum(m.amount) as unused_before
+      from (
+        select credit.date, credit.amount union all
+        select d.date, d.amount from ledger_private.dues d
+        where d.book_id = credit.book_id and d.credit_id = credit.id union all
+        select r.date, -r.amount from ledger_private.returns r
+        where r.book_id = credit.book_id and r.credit_id = credit.id) m (date, amount)
+      group by m.date) c
+    where c.unused_before < wanted);
+end;
+$$;
+
 -- Meets part of an invoice from a credit: pro rata over its fee heads, and its late fees last.
 create function ledger_private.allocate(
   step ledger_private.step, credit ledger_private.credits, invoice ledger_private.invoices, total numeric
@@ -71,7 +106,7 @@ declare
   heads smallint[];
   owed numeric[];
   on_heads numeric;
-  day date;
+  day date := (select ledger_private.unused_since(credit, total));
   paid_on date;
 begin
   select array_agg(h.head order by h.head), array_agg(h.owed order by h.head), least(total, coalesce(sum(h.owed), 0))
@@ -79,18 +114,15 @@ begin
   from (select d.head, sum(d.amount) as owed from ledger_private.dues_of(invoice) d where d.head > 0 group by 1) h
   where h.owed > 0;
 
-  -- No earlier than whatever last freed this credit, so that no past day shows it spent twice.
-  select greatest(credit.date, max(d.date), (
-      select max(r.date) from ledger_private.returns r
-      where r.book_id = credit.book_id and r.credit_id = credit.id and r.amount < 0)),
-    greatest(credit.true_date, max(d.true_date))
-  into day, paid_on
-  from ledger_private.dues d where d.book_id = credit.book_id and d.credit_id = credit.id and d.amount > 0;
+  -- For late fees it has been paid all along, unless it was taken back and restored.
+  select greatest(credit.true_date, max(d.true_date)) into paid_on
+  from ledger_private.dues d
+  where d.book_id = credit.book_id and d.credit_id = credit.id and d.amount > 0 and exists (
+    select from ledger_private.returns r where r.book_id = credit.book_id and r.credit_id = credit.id and r.amount < 0);
 
-  -- Nor before the debt arose.
-  perform ledger_private.add_due(step, invoice.id, part.head, 'allocation', -part.share, greatest(day, (
-      select max(d.date) from ledger_private.dues_of(invoice) d where d.head = part.head and d.amount > 0)),
-    paid_on, credit.id)
+  -- Dated so that no day shows the credit spent twice, or a head met before it was owed.
+  perform ledger_private.add_due(step, invoice.id, part.head, 'allocation', -part.share,
+    greatest(day, ledger_private.owed_since(invoice, part.head, part.share)), paid_on, credit.id)
   from unnest(heads || 0::smallint, ledger_private.split(on_heads, coalesce(owed, '{}')) || (total - on_heads))
     part (head, share);
 end;
@@ -125,28 +157,38 @@ begin
 end;
 $$;
 
--- Frees what was paid on a head that has since shrunk (a void, a waiver, a smaller late fee), latest payment first.
+-- Frees what was paid on a head that this step shrank (a void, a waiver, a smaller late fee), latest payment first.
+-- Day by day: a payment that was refunded later was still too much in between.
 create function ledger_private.release_excess(step ledger_private.step) returns void
 language plpgsql set search_path = '' as $$
 declare
   freed record;
 begin
   for freed in
-    select a.*, least(a.held, a.excess - a.held_by_later) as amount
-    from (
-      select d.invoice_id, d.head, d.credit_id, -sum(d.amount) as held, max(d.date) as date,
-        max(d.true_date) filter (where d.amount < 0) as true_date,
-        -sum(sum(d.amount)) over (partition by d.invoice_id, d.head) as excess,
-        coalesce(-sum(sum(d.amount)) filter (where d.credit_id is not null) over (
-          partition by d.invoice_id, d.head order by max(d.true_date) desc, d.credit_id desc
-          rows between unbounded preceding and 1 preceding), 0) as held_by_later
-      from ledger_private.dues d where d.book_id = (step.book).id and d.payer_id = step.payer_id
-      group by d.invoice_id, d.head, d.credit_id
-    ) a
-    where a.credit_id is not null and a.held > 0 and a.excess > a.held_by_later
+    with own as materialized (
+      select * from ledger_private.dues d where d.book_id = (step.book).id and d.payer_id = step.payer_id
+    ), shrunk as materialized (
+      select * from own where (invoice_id, head) in (
+        select invoice_id, head from own where step_id = step.id and cause <> 'allocation' and amount < 0)
+    ), holdings as (
+      select invoice_id, head, d.credit_id, days.date, max(d.true_date) filter (where d.amount < 0) as paid_on,
+        coalesce(-sum(d.amount) filter (where d.date <= days.date), 0) as held
+      from shrunk d join (select distinct invoice_id, head, date from shrunk) days using (invoice_id, head)
+      group by invoice_id, head, d.credit_id, days.date
+    ), excess as (
+      -- The charges have no credit. They sort first, and count as held below zero.
+      select h.*, greatest(0, least(h.held, sum(h.held) over (
+        partition by invoice_id, head, date order by credit_id is not null, paid_on, credit_id))) as amount
+      from holdings h
+    )
+    select e.*, e.amount - lag(e.amount, 1, 0::numeric) over by_day as change,
+      lead(e.date) over by_day is null as is_last
+    from excess e where e.credit_id is not null
+    window by_day as (partition by invoice_id, head, credit_id order by date)
   loop
-    perform ledger_private.add_due(step, freed.invoice_id, freed.head, 'allocation', freed.amount,
-      freed.date, freed.true_date, freed.credit_id);
+    perform ledger_private.add_due(step, freed.invoice_id, freed.head, 'allocation', freed.change,
+      freed.date, freed.paid_on, freed.credit_id);
+    continue when not freed.is_last or freed.amount = 0;
     -- A write-off never becomes the payer's money, nor does a credit note outlive the invoice that it was for.
     insert into ledger_private.returns (book_id, credit_id, step_id, kind, amount, date)
     select c.book_id, c.id, step.id, 'unused', freed.amount, ledger_private.open_day(step.book, freed.date)
@@ -154,6 +196,37 @@ begin
     where c.book_id = (step.book).id and c.id = freed.credit_id and (c.kind = 'write_off'
       or (c.kind = 'credit_note' and i.id = any (c.invoices) and i.void_reason is not null));
   end loop;
+end;
+$$;
+
+-- A backdated return can leave a credit overspent for some days. This lifts its allocations for just those days.
+create function ledger_private.cover_past_days(step ledger_private.step, credit ledger_private.credits) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.add_due(step, c.invoice_id, c.head, 'allocation', c.change, c.date, c.paid_on, credit.id)
+  from (
+    with spent as materialized (
+      select * from ledger_private.dues d where d.book_id = credit.book_id and d.credit_id = credit.id
+    ), standing as (
+      select m.date, credit.amount - sum(sum(m.amount)) over (order by m.date) as amount
+      from (
+        select s.date, 0 as amount from spent s union all
+        select r.date, r.amount from ledger_private.returns r
+        where r.book_id = credit.book_id and r.credit_id = credit.id) m
+      group by m.date
+    ), holdings as (
+      select d.invoice_id, d.head, s.date, s.amount as standing, min(d.id) as first_id,
+        max(d.true_date) filter (where d.amount < 0) as paid_on,
+        coalesce(-sum(d.amount) filter (where d.date <= s.date), 0) as held
+      from spent d, standing s group by d.invoice_id, d.head, s.date, s.amount
+    ), excess as (
+      select h.*,
+        greatest(0, least(h.held, sum(h.held) over (partition by date order by first_id) - h.standing)) as amount
+      from holdings h
+    )
+    select e.*, e.amount - lag(e.amount, 1, 0::numeric) over (partition by invoice_id, head order by date) as change
+    from excess e) c
+  where c.change <> 0;
 end;
 $$;
 
@@ -188,5 +261,6 @@ begin
     from unnest(held.heads, ledger_private.split(share, held.amounts)) part (head, share);
     to_undo := to_undo - share;
   end loop;
+  perform ledger_private.cover_past_days(step, credit);
 end;
 $$;

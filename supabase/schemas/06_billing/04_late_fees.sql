@@ -39,13 +39,17 @@ create function ledger_private.post_late_fee(
   memo text
 ) returns void
 language plpgsql set search_path = '' as $$
+declare
+  -- A fee that a close pushed to a later day is not taken off before that day, even once the period is reopened.
+  lands_on date := greatest(day, (
+    select max(d.date) from ledger_private.dues_of(invoice) d where d.period = post_late_fee.period));
 begin
-  perform ledger_private.add_due(step, invoice.id, 0, cause, amount, day, period => period);
+  perform ledger_private.add_due(step, invoice.id, 0, cause, amount, lands_on, day, period => period);
   perform ledger_private.write_entry(ledger_private.new_draft(invoice.book_id, 'late_fee', jsonb_build_object(
-    'key', nextval('ledger_private.ids')::text, 'source_id', invoice.id, 'date', day, 'movable', true,
-    'memo', left(concat_ws(', ', coalesce(invoice.number, 'Opening dues'), memo), 1000),
+    'key', nextval('ledger_private.ids')::text, 'source_id', invoice.id, 'date', lands_on, 'true_date', day,
+    'movable', true, 'memo', left(concat_ws(', ', coalesce(invoice.number, 'Opening dues'), memo), 1000),
     'lines', jsonb_build_array(
-      ledger_private.line(ledger_private.billing_account(invoice.book_id, 'receivable'), amount, null, invoice.payer_id),
+      ledger_private.payer_line(step, 'receivable', amount),
       ledger_private.line(invoice.late_fee ->> 'account', -amount, invoice.segment)))));
 end;
 $$;
@@ -71,7 +75,8 @@ begin
     allocations as materialized (select * from known where cause = 'allocation')
     select n.period, d.day, coalesce(fees.posted, 0) as posted, fees.waived,
       (select coalesce(-sum(a.amount), 0) from allocations a where a.true_date < d.day) as paid
-    from generate_series(1, case when terms ? 'every' then least(1000, today - invoice.due_on + 1) else 1 end) n (period)
+    from generate_series(1, case when terms ? 'every' then least(1000, today - invoice.due_on + 1) else 1 end)
+      n (period)
     cross join ledger_private.late_fee_day(invoice, n.period) d (day)
     left join (
       select k.period, sum(k.amount) as posted, -sum(k.amount) filter (where k.cause = 'waiver') as waived
@@ -103,7 +108,7 @@ begin
 end;
 $$;
 
--- A payment heard of late goes ahead of payments made after it, so that it can lift a late fee that they have paid.
+-- A payment heard of late goes ahead of payments made after it, post-dated ones too, as if they had come in order.
 create function ledger_private.make_room_for(step ledger_private.step, credit ledger_private.credits) returns void
 language plpgsql set search_path = '' as $$
 begin
@@ -115,10 +120,6 @@ begin
     join ledger_private.credits c on c.book_id = d.book_id and c.id = d.credit_id
     where d.book_id = credit.book_id and d.payer_id = credit.payer_id
       and c.kind = 'payment' and c.true_date > credit.true_date
-      and d.invoice_id in (
-        select f.invoice_id from ledger_private.dues f
-        where f.book_id = credit.book_id and f.payer_id = credit.payer_id
-          and f.cause = 'late_fee' and f.true_date > credit.true_date)
     group by d.invoice_id, d.head, d.credit_id) h;
 end;
 $$;

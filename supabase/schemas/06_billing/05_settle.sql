@@ -78,7 +78,7 @@ begin
 end;
 $$;
 
--- One batch of the sweep. Returns whether it found any work.
+-- One batch of the sweep: beginning a step posts a payer's late fees. Returns whether it found any work.
 create function ledger_private.sweep_late_fees() returns boolean
 language plpgsql set search_path = '' set enable_seqscan = off set enable_sort = off set jit = off as $$
 declare
@@ -93,8 +93,7 @@ begin
   loop
     continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(due.book_id));
     begin
-      perform ledger_private.finish_step(ledger_private.new_step(b, due.id))
-      from ledger_private.books b where b.id = due.book_id;
+      perform ledger_private.new_step(b, due.id) from ledger_private.books b where b.id = due.book_id;
     exception when others then
       raise warning 'The late fees of payer % wait an hour: %', due.id, sqlerrm;
       update ledger_private.invoices i set next_fee_at = ledger_private.now() + interval '1 hour'

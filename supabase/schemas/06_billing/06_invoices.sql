@@ -55,7 +55,8 @@ begin
     field := ledger_private.field_path(path, format('lines[%s]', i));
     perform ledger_private.require_account(book, line ->> 'account', field || '.account');
     if line ->> 'amount' = '0' then
-      perform ledger_private.refuse_value(line -> 'amount', field || '.amount', 'a fee, or below zero for a concession');
+      perform ledger_private.refuse_value(line -> 'amount', field || '.amount',
+        'a fee, or below zero for a concession');
     end if;
     total := total + (line ->> 'amount')::numeric;
   end loop;
@@ -64,7 +65,8 @@ begin
     perform ledger_private.fail('invalid', ledger_private.field_path(path, 'lines'), format(
       '%s add up to %s: the concessions exceed the fees.', ledger_private.field_path(path, 'lines'), total));
   end if;
-  perform ledger_private.parse_amount(to_jsonb(total::text), 'amount_or_zero', ledger_private.field_path(path, 'lines'));
+  perform ledger_private.parse_amount(to_jsonb(total::text), 'amount_or_zero',
+    ledger_private.field_path(path, 'lines'));
   perform ledger_private.check_late_fee(book, terms -> 'late_fee', ledger_private.field_path(path, 'late_fee'))
   where terms ? 'late_fee';
   return total;
@@ -72,8 +74,9 @@ end;
 $$;
 
 -- Writes a new invoice, with its entry, and meets it from any credit. Concessions reduce the heads pro rata.
-create function ledger_private.write_invoice(book ledger_private.books, id bigint, terms jsonb, path text, opening boolean)
-returns void
+create function ledger_private.write_invoice(
+  book ledger_private.books, id bigint, terms jsonb, path text, opening boolean
+) returns void
 language plpgsql set search_path = '' as $$
 declare
   total numeric := ledger_private.check_invoice(book, terms, path);
@@ -163,7 +166,8 @@ declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   issued record;
 begin
-  select * into issued from ledger_private.issue(book, 'invoice', array[ledger_private.parse_invoice(invoice, '')], '{""}');
+  select * into issued
+  from ledger_private.issue(book, 'invoice', array[ledger_private.parse_invoice(invoice, '')], '{""}');
   return ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
 end;
 $$;
@@ -184,7 +188,8 @@ begin
   select array_agg(i.invoice_id), array_agg(i.replayed) into ids, replays
   from ledger_private.issue(book, 'invoice', parsed, paths) i;
   return ledger_private.batch_json((
-    select jsonb_agg(ledger_private.invoice_result(book, i.id, i.replayed)) from unnest(ids, replays) i (id, replayed)));
+    select jsonb_agg(ledger_private.invoice_result(book, i.id, i.replayed))
+    from unnest(ids, replays) i (id, replayed)));
 end;
 $$;
 call ledger_private.publish('issue_invoices', 'Issues a batch of invoices: all of them, or none.');

@@ -35,8 +35,6 @@ declare
   today date := ledger_private.today(book);
 begin
   if not replayed then
-    -- First what the sweep has yet to post, so that today's fee is waived too.
-    perform ledger_private.settle(step);
     perform ledger_private.post_late_fee(step, invoice, f.period, 'waiver', -f.fee, today,
       format('late fee %s waived: %s', f.period, given ->> 'reason'))
     from (select d.period, sum(d.amount) as fee from ledger_private.dues_of(invoice) d group by 1 order by 1) f

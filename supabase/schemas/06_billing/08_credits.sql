@@ -98,7 +98,8 @@ end;
 $$;
 
 -- A credit that a person records: debits its account and meets the payer's invoices.
-create function ledger_private.record_credit(book ledger_private.books, kind text, given jsonb, label text) returns jsonb
+create function ledger_private.record_credit(book ledger_private.books, kind text, given jsonb, label text)
+returns jsonb
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
 declare
   step ledger_private.step := ledger_private.new_step(book, (ledger_private.find_payer(book, given ->> 'payer')).id);
@@ -174,7 +175,8 @@ declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   given jsonb := ledger_private.parse(opening, ledger_private.late_fee_shape() || '{"key": "key", "payer": "code",
     "date": "date", "amount": "signed_amount", "due_on?": "date", "subject?": "name"}');
-  line jsonb := jsonb_build_object('account', ledger_private.opening_account(book), 'amount', ltrim(given ->> 'amount', '-'));
+  line jsonb := jsonb_build_object('account', ledger_private.opening_account(book),
+    'amount', ltrim(given ->> 'amount', '-'));
   issued record;
 begin
   if given ->> 'amount' like '-%' then

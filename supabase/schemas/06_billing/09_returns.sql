@@ -45,7 +45,8 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   given jsonb := ledger_private.parse(refund,
-    '{"key": "key", "payment_id": "name", "amount": "amount", "reason": "reason", "date?": "date", "account?": "code"}');
+    '{"key": "key", "payment_id": "name", "amount": "amount", "reason": "reason",
+      "date?": "date", "account?": "code"}');
 begin
   return ledger_private.record_return(book, 'refund', given ->> 'key', given, 'payment_id');
 end;

@@ -34,7 +34,8 @@ begin
     select jsonb_build_object('date', m.date, 'entry_id', e.id::text, 'memo', e.memo, 'source', e.source,
       'amount', m.amount::text, 'balance', m.balance::text)
     from (
-      select l.date, l.entry_id, sum(l.amount) as amount, sum(sum(l.amount)) over (order by l.date, l.entry_id) as balance
+      select l.date, l.entry_id, sum(l.amount) as amount,
+        sum(sum(l.amount)) over (order by l.date, l.entry_id) as balance
       from ledger_private.lines l where l.book_id = book.id and l.payer_id = of_payer group by l.date, l.entry_id
     ) m, ledger_private.find_entry(book.id, m.entry_id::text) e
     where m.amount <> 0 and m.date <@ ledger_private.days_of(given)
@@ -42,7 +43,8 @@ begin
     order by m.date, m.entry_id limit ledger_private.fetch_size(given)), given, 'date', 'entry_id');
 end;
 $$;
-call ledger_private.publish('payer_statement', 'Lists what changed a payer''s balance, oldest first, with the balance.');
+call ledger_private.publish('payer_statement',
+  'Lists what changed a payer''s balance, oldest first, with the balance.');
 
 -- What the payers with ids in a range owed on a day, by how long it was overdue.
 create function ledger_private.aged_dues(book ledger_private.books, day date, first_payer bigint, last_payer bigint)
