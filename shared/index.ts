@@ -16,5 +16,5 @@ export type * from "./sdk/reconciliation.ts";
 export type * from "./sdk/schedules.ts";
 export type { Days, List, Page, Paging, WriteOptions } from "./sdk/scope.ts";
 export type * from "./sdk/tasks.ts";
-export { hmacHex } from "./signatures.ts";
+export { hmacHex, payuResponseHash, stripeSignature } from "./signatures.ts";
 export { type Problem, TableError } from "./tables/error.ts";

@@ -8,6 +8,8 @@ comment on schema ledger is 'The onceledger API. Expose this schema.';
 create schema ledger_private;
 comment on schema ledger_private is 'The tables and logic of onceledger. Never expose this schema.';
 
+create extension if not exists pgcrypto with schema extensions;
+
 -- One sequence for every row, so that an id of one kind never finds a row of another.
 create sequence ledger_private.ids;
 
@@ -18,15 +20,17 @@ create function ledger_private.error_statuses() returns jsonb
 language sql immutable set search_path = ''
 return '{
   "invalid": 400, "missing": 400, "unknown_field": 400, "invalid_rule": 400, "unsupported_rule": 400,
-  "forbidden": 403,
+  "forbidden": 403, "bad_token": 403, "link_expired": 403,
   "not_found": 404,
   "key_conflict": 409, "already_voided": 409, "already_posted": 409, "already_skipped": 409,
   "already_connected": 409, "period_overlaps": 409, "already_replaced": 409, "draft_closed": 409,
+  "already_assigned": 409, "task_state": 409,
   "over_limit": 413,
   "unbalanced": 422, "period_closed": 422, "future_close": 422, "account_archived": 422, "account_managed": 422,
   "account_type": 422, "not_voidable": 422, "last_owner": 422, "isolation_level": 422, "append_only": 422,
   "rule_never_lands": 422, "backfill_undecided": 422, "behind_watermark": 422, "not_an_occurrence": 422,
-  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422, "bad_rows": 422
+  "schedule_ended": 422, "mixed_modes": 422, "wrong_currency": 422, "bad_rows": 422,
+  "amount_too_large": 422, "nothing_to_waive": 422, "nothing_due": 422
 }'::jsonb;
 
 -- Stable, not immutable: the planner would run an immutable call while planning a branch that is never taken.
@@ -197,6 +201,11 @@ begin
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end
     when kind = 'id_pair' then case when value !~ '^[0-9]{1,18}/[0-9]{1,18}$' then 'an id or a "next" as it was given' end
+    when kind = 'phone' then case when value !~ '^\+[1-9][0-9]{6,14}$'
+      then 'a phone number with its country code and no spaces, such as "+919800000000"' end
+    when kind = 'email' then case when value !~ '^[^@[:space:]]+@[^@[:space:]]+$' then 'an email address' end
+    when kind = 'url' then case when value !~ '^https?://[^/?#@[:space:]]+(/[^#[:space:]]*)?$'
+      then 'an http or https URL, without a login or a fragment' end
     when kind = 'month_day' then case when not ledger_private.is_date('2001-' || value)
       then 'a day of every year, written MM-DD' end
     when kind = 'currency' then case when ledger_private.currency_exponent(value) is null
@@ -222,6 +231,8 @@ begin
     return ledger_private.parse_amount(value, kind, path);
   elsif kind = 'boolean' then
     expected := case when json_type <> 'boolean' then 'true or false, without quotes' end;
+  elsif kind = 'unix_time' then
+    expected := case when content !~ '^[1-6]?[0-9]{1,9}$' then 'a time in seconds since 1970' end;
   elsif kind = 'metadata' then
     perform ledger_private.check_size(path, octet_length(content), 8192, 'bytes');
     expected := case when json_type <> 'object' then 'an object' end;
@@ -239,8 +250,8 @@ begin
   else
     if length(content) > 64 then
       perform ledger_private.check_size(path, length(content), case kind
-        when 'code' then 64 when 'rrule' then 500 when 'memo' then 1000 when 'reason' then 1000
-        when 'body' then 1398104 else 200 end, 'characters');
+        when 'code' then 64 when 'rrule' then 500 when 'url' then 500 when 'memo' then 1000
+        when 'reason' then 1000 when 'body' then 1398104 else 200 end, 'characters');
     end if;
     expected := ledger_private.unmet_by_text(content, kind);
   end if;
@@ -540,12 +551,52 @@ begin
 end;
 $$;
 
+-- supabase/schemas/01_base/10_rounding.sql
+
+-- The only function that rounds: the nearest whole number, and on a tie the even one. Exact at any size.
+create function ledger_private.divide_half_even(numerator numeric, denominator numeric) returns numeric
+language plpgsql immutable strict set search_path = '' as $$
+declare
+  quotient numeric := div(numerator, denominator);
+  past_half numeric := 2 * abs(mod(numerator, denominator)) - abs(denominator);
+begin
+  if past_half > 0 or (past_half = 0 and mod(quotient, 2) <> 0) then
+    return quotient + sign(numerator) * sign(denominator);
+  end if;
+  return quotient;
+end;
+$$;
+
+-- Shares in proportion to weights. It is the running total that is rounded, so the shares add up to the amount.
+create function ledger_private.split(amount numeric, weights numeric[]) returns numeric[]
+language plpgsql immutable set search_path = '' as $$
+declare
+  total numeric := (select sum(weight) from unnest(weights) weight);
+  weight_so_far numeric := 0;
+  given_so_far numeric := 0;
+  shares numeric[];
+begin
+  for i in 1 .. cardinality(weights) loop
+    weight_so_far := weight_so_far + weights[i];
+    shares[i] := ledger_private.divide_half_even(amount * weight_so_far, total) - given_so_far;
+    given_so_far := given_so_far + shares[i];
+  end loop;
+  return shares;
+end;
+$$;
+
 -- supabase/schemas/02_books/01_tables.sql
 
 -- What the operator has decided for the whole project: one row.
 create table ledger_private.settings (
   only_row boolean primary key default true check (only_row),
-  users_create_books boolean not null default false
+  users_create_books boolean not null default false,
+  -- Where the worker is woken, and where a payer's link leads.
+  functions_url text,
+  payer_page_url text,
+  -- Stops the worker, and with it everything that reaches the outside world.
+  hold_tasks boolean not null default false,
+  link_secret bytea not null default extensions.gen_random_bytes(32)
 );
 alter table ledger_private.settings enable row level security;
 
@@ -606,6 +657,22 @@ begin
 end;
 $$;
 
+-- When a day begins in the book. Where the clocks make midnight come twice, Postgres would take the second.
+create function ledger_private.midnight(book ledger_private.books, day date) returns timestamptz
+language plpgsql stable set search_path = '' as $$
+begin
+  return least(day::timestamp at time zone book.time_zone,
+    (day - interval '1 second') at time zone book.time_zone + interval '1 second');
+end;
+$$;
+
+create function ledger_private.as_of_day(book ledger_private.books, as_of text) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
+end;
+$$;
+
 -- supabase/schemas/02_books/02_callers.sql
 
 -- The signed-in user, or null for the operator. Anyone else is refused.
@@ -644,7 +711,7 @@ begin
     when 'post' then array['owner', 'accountant']
     when 'payroll' then array['owner', 'payroll']
     when 'manage' then array['owner']
-    else array[]::text[]
+    else array[]::text[] -- operate: no member may
   end;
 end;
 $$;
@@ -666,9 +733,9 @@ begin
   if book.id is null or (caller is not null and held is null) then
     perform ledger_private.fail('not_found', 'book_id',
       format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
-  elsif held <> all (ledger_private.roles_for(duty)) then
+  elsif caller is not null and held <> all (ledger_private.roles_for(duty)) then
     perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
-      held, array_to_string(ledger_private.roles_for(duty), ' or ')));
+      held, coalesce(nullif(array_to_string(ledger_private.roles_for(duty), ' or '), ''), 'the secret key')));
   end if;
   return book;
 end;
@@ -1002,21 +1069,6 @@ create function ledger_private.weekend_shape() returns jsonb
 language sql immutable set search_path = ''
 return '{"weekend_days?": ["MO|TU|WE|TH|FR|SA|SU", 0, 6]}'::jsonb;
 
-create function ledger_private.configure(settings jsonb) returns jsonb
-language plpgsql security definer set search_path = '' as $$
-declare
-  wanted ledger_private.settings;
-begin
-  perform ledger_private.require_operator();
-  select * into wanted from ledger_private.settings for update;
-  wanted := jsonb_populate_record(wanted, ledger_private.parse(settings, '{"users_create_books?": "boolean"}'));
-  update ledger_private.settings s set users_create_books = wanted.users_create_books where s.only_row and s <> wanted;
-  return jsonb_build_object('status', ledger_private.status(not found, 'updated'),
-    'settings', to_jsonb(wanted) - 'only_row');
-end;
-$$;
-call ledger_private.publish('configure', 'Changes the settings of the whole project. Operator only.');
-
 create function ledger_private.create_book(book jsonb) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
@@ -1113,6 +1165,376 @@ end;
 $$;
 call ledger_private.publish('list_books', 'Lists the caller''s books; for the operator, all of them.');
 
+-- supabase/schemas/02_books/09_settings.sql
+
+-- Only the operator sets a URL that the server calls, and it is HTTPS unless this is a local stack.
+create function ledger_private.check_outbound_url(url text, field text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  perform ledger_private.require_operator();
+  if url not like 'https://%' and not (url ~ '^http://(127\.0\.0\.1|localhost)(:[0-9]+)?(/|$)' and exists (
+    select from ledger_private.settings s where s.functions_url like 'http://127.0.0.1:%')) then
+    perform ledger_private.refuse_value(to_jsonb(url), field, 'an https:// URL');
+  end if;
+end;
+$$;
+
+-- The token goes in the fragment, which browsers keep out of logs and Referer headers.
+create function ledger_private.payer_page_url(token text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select s.payer_page_url || '#' || token from ledger_private.settings s);
+end;
+$$;
+
+create function ledger_private.configure(settings jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  wanted ledger_private.settings;
+begin
+  perform ledger_private.require_operator();
+  select * into wanted from ledger_private.settings for update;
+  wanted := jsonb_populate_record(wanted, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
+    "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean"}', 'functions_url', 'payer_page_url'));
+  wanted.functions_url := rtrim(wanted.functions_url, '/');
+  update ledger_private.settings s
+  set users_create_books = wanted.users_create_books, functions_url = wanted.functions_url,
+    payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks
+  where s.only_row and s <> wanted;
+  return jsonb_build_object('status', ledger_private.status(not found, 'updated'),
+    'settings', to_jsonb(wanted) - '{only_row,link_secret}'::text[]);
+end;
+$$;
+call ledger_private.publish('configure', 'Changes the settings of the whole project. Operator only.');
+
+-- supabase/schemas/02_books/10_secrets.sql
+
+-- Secrets live in Vault, as one JSON object for each thing that has some. Only a definer can read them.
+
+create function ledger_private.store_secrets(secrets jsonb) returns uuid
+language plpgsql set search_path = '' as $$
+begin
+  return vault.create_secret(jsonb_build_object('secrets', secrets)::text, 'onceledger:' || gen_random_uuid());
+end;
+$$;
+
+-- {secrets, previous_secrets}; the latter only while a rotation overlaps.
+create function ledger_private.read_secrets(secret_id uuid) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  stored jsonb := (select s.decrypted_secret::jsonb from vault.decrypted_secrets s where s.id = secret_id);
+begin
+  return jsonb_build_object('secrets', stored -> 'secrets', 'previous_secrets',
+    case when (stored ->> 'until')::timestamptz > ledger_private.now() then stored -> 'previous' end);
+end;
+$$;
+
+-- The old ones overlap for three days by default, which is as long as any gateway retries a webhook that they signed.
+create function ledger_private.rotate_secrets(secret_id uuid, changes jsonb, overlap_hours integer) returns jsonb
+language plpgsql set search_path = '' as $$
+declare
+  old jsonb := (select ledger_private.read_secrets(secret_id)) -> 'secrets';
+  replayed boolean := old @> changes;
+begin
+  perform vault.update_secret(secret_id, jsonb_build_object('secrets', old || changes, 'previous', old,
+    'until', ledger_private.now() + interval '1 hour' * coalesce(overlap_hours, 72))::text)
+  where not replayed;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'updated'));
+end;
+$$;
+
+-- supabase/schemas/02_books/11_links.sql
+
+-- A signed link lets someone without a login read one thing until it expires: BOOK.SUBJECT.EXPIRY.SIGNATURE.
+
+create function ledger_private.link_signature(purpose text, body text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return encode(extensions.hmac(convert_to(purpose || '.' || body, 'UTF8'),
+    (select s.link_secret from ledger_private.settings s), 'sha256'), 'hex');
+end;
+$$;
+
+create function ledger_private.sign_link(book_id uuid, purpose text, subject text, days integer) returns text
+language plpgsql stable set search_path = '' as $$
+declare
+  body text := concat_ws('.', replace(book_id::text, '-', ''), subject,
+    extract(epoch from ledger_private.now())::bigint + days * 86400);
+begin
+  return body || '.' || left(ledger_private.link_signature(purpose, body), 32);
+end;
+$$;
+
+-- For the Edge Functions, which call as the operator on behalf of whoever holds the link.
+create function ledger_private.open_link(token text, purpose text, out book_id uuid, out subject text)
+language plpgsql stable set search_path = '' as $$
+declare
+  parts text[];
+begin
+  perform ledger_private.require_operator();
+  parts := regexp_match(left(token, 200), '^(([0-9a-f]{32})\.([0-9-]+)\.([0-9]{1,12}))\.([0-9a-f]{32})$');
+  -- Digests, so that the time taken to compare tells nothing.
+  if (md5(parts[5]) = md5(left(ledger_private.link_signature(purpose, parts[1]), 32))) is not true then
+    perform ledger_private.fail('bad_token', 'token', 'This link is not valid. Check that it was copied whole.');
+  elsif to_timestamp(parts[4]::bigint) <= ledger_private.now() then
+    perform ledger_private.fail('link_expired', 'token', 'This link has expired. Ask for a new one.');
+  end if;
+  book_id := parts[2]::uuid;
+  subject := parts[3];
+end;
+$$;
+
+-- supabase/schemas/03_tasks/01_tasks.sql
+
+-- Slow or outside work. A task is written in the transaction that causes it, and the worker does it after the commit.
+create table ledger_private.tasks (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null default nextval('ledger_private.ids'),
+  kind text collate "C" not null,
+  key text collate "C" not null,
+  -- Where the work goes. Only a few tasks of one lane run at once, so a slow destination holds up only itself.
+  lane text not null,
+  payload jsonb not null,
+  -- False if the receiver cannot tell a repeat: then a lost lease is never retried unasked.
+  repeatable boolean not null,
+  state text not null default 'pending'
+    check (state in ('pending', 'running', 'done', 'failed', 'delivery_unknown', 'cancelled')),
+  -- While running, when the lease ends; once finished, when that was.
+  run_at timestamptz not null default ledger_private.now(),
+  -- Also the lease's token: a worker that comes back late finds that the number has moved on.
+  attempts integer not null default 0,
+  failures integer not null default 0,
+  error text,
+  result jsonb,
+  primary key (book_id, id),
+  unique (book_id, kind, key)
+);
+create index on ledger_private.tasks (run_at) where state = 'pending';
+create index on ledger_private.tasks (run_at) where state = 'running';
+call ledger_private.show_to_members('ledger_private.tasks');
+
+-- Made in the database, so that it is in no migration and no log.
+create function ledger_private.worker_token() returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select s.decrypted_secret from vault.decrypted_secrets s where s.name = 'onceledger:worker');
+end;
+$$;
+
+-- Only a nudge, sent after the commit: pg_net forgets its queue in a crash, and pg_cron then nudges again.
+create function ledger_private.wake_worker() returns void
+language plpgsql set search_path = '' as $$
+begin
+  if current_setting('ledger.worker_woken', true) is distinct from 'yes' then
+    perform net.http_post(s.functions_url || '/worker', headers => jsonb_build_object(
+      'Content-Type', 'application/json', 'X-Worker-Token', ledger_private.worker_token()))
+    from ledger_private.settings s where s.functions_url is not null and not s.hold_tasks;
+    perform set_config('ledger.worker_woken', 'yes', true);
+  end if;
+end;
+$$;
+
+-- Adds a task, unless its key has had one before.
+create function ledger_private.add_task(
+  book_id uuid, kind text, key text, lane text, payload jsonb, repeatable boolean default true,
+  wait interval default '0'
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.tasks (book_id, kind, key, lane, payload, repeatable, run_at)
+  values (book_id, kind, key, lane, payload, repeatable, ledger_private.now() + wait)
+  on conflict do nothing;
+  if found and wait = '0' then
+    perform ledger_private.wake_worker();
+  end if;
+end;
+$$;
+
+-- supabase/schemas/03_tasks/02_lease.sql
+
+-- The wait after the nth failure, or null once it is time to give up: about three days in all.
+create function ledger_private.backoff(failures integer) returns interval
+language sql immutable set search_path = ''
+return ('{5 s, 1 min, 5 min, 30 min, 2 h, 5 h, 10 h, 14 h, 20 h, 24 h}'::interval[])[failures];
+
+-- Records how an attempt ended: done, retry, continue (more to do, and no failure), failed or delivery_unknown.
+create function ledger_private.end_attempt(task ledger_private.tasks, outcome jsonb) returns void
+language plpgsql set search_path = '' as $$
+declare
+  ended text := outcome ->> 'state';
+  wait interval := case ended
+    when 'continue' then interval '0'
+    when 'retry' then ledger_private.backoff(task.failures + 1) * (1 + random() / 10) end;
+begin
+  update ledger_private.tasks t
+  set state = case when wait is not null then 'pending' when ended = 'retry' then 'failed' else ended end,
+    run_at = ledger_private.now() + greatest(wait, interval '1 second' * (outcome ->> 'wait_seconds')::integer, '0'),
+    failures = case ended when 'retry' then t.failures + 1 when 'continue' then 0 else t.failures end,
+    error = outcome ->> 'error', result = coalesce(outcome -> 'result', '{}') || coalesce(t.result, '{}')
+  where t.book_id = task.book_id and t.id = task.id;
+end;
+$$;
+
+create function ledger_private.expire_leases() returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.end_attempt(lost.task, jsonb_build_object(
+    'state', case when (lost.task).repeatable then 'retry' else 'delivery_unknown' end,
+    'error', 'The worker stopped before it reported back.'))
+  from (
+    select t as task from ledger_private.tasks t
+    where t.state = 'running' and t.run_at <= ledger_private.now() for no key update skip locked) lost;
+end;
+$$;
+
+-- Leases tasks that are due. Books take turns, and so do a book's lanes; a lane has at most four running.
+create function ledger_private.claim_tasks(request jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  given jsonb;
+  claimed jsonb;
+begin
+  perform ledger_private.require_operator(), ledger_private.require_read_committed();
+  given := ledger_private.parse(request, '{"token": "secret", "limit": "1..100", "lease_seconds": "1..900"}');
+  -- Digests, so that the time taken to compare tells nothing.
+  if sha256(convert_to(given ->> 'token', 'UTF8'))
+    is distinct from sha256(convert_to(ledger_private.worker_token(), 'UTF8')) then
+    perform ledger_private.fail('bad_token', 'token', 'That is not the worker''s token.');
+  end if;
+  perform ledger_private.expire_leases();
+
+  with waiting as (
+    select t.book_id, t.id, t.state, t.run_at,
+      row_number() over (partition by t.book_id, t.lane order by t.state desc, t.run_at, t.id) as place_in_lane
+    from ledger_private.tasks t
+    where (t.state = 'running' or (t.state = 'pending' and t.run_at <= ledger_private.now()))
+      and not exists (select from ledger_private.settings s where s.hold_tasks)
+  ), chosen as (
+    select w.book_id, w.id from (
+      select *, row_number() over (partition by book_id order by place_in_lane, run_at, id) as place_in_book
+      from waiting where place_in_lane <= 4) w
+    where w.state = 'pending' order by w.place_in_book, w.run_at limit (given -> 'limit')::integer
+  ), locked as materialized (
+    select t.book_id, t.id from ledger_private.tasks t
+    where (t.book_id, t.id) in (select * from chosen) and t.state = 'pending' and t.run_at <= ledger_private.now()
+    for no key update skip locked
+  ), leased as (
+    update ledger_private.tasks t
+    set state = 'running', attempts = t.attempts + 1,
+      run_at = ledger_private.now() + interval '1 second' * (given -> 'lease_seconds')::integer
+    from locked l where t.book_id = l.book_id and t.id = l.id returning t.*
+  )
+  select coalesce(jsonb_agg(jsonb_build_object('book_id', l.book_id, 'id', l.id::text, 'attempt', l.attempts,
+    'kind', l.kind, 'payload', l.payload)), '[]') into claimed from leased l;
+  return jsonb_build_object('tasks', claimed);
+end;
+$$;
+call ledger_private.publish('claim_tasks', 'Leases due tasks to the worker. Operator only, with the worker''s token.');
+
+create function ledger_private.lock_task(book ledger_private.books, task_id text) returns ledger_private.tasks
+language plpgsql set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(task_id);
+  task ledger_private.tasks;
+begin
+  select * into task from ledger_private.tasks t where t.book_id = book.id and t.id = wanted for no key update;
+  if not found then
+    perform ledger_private.refuse_unknown('task_id', task_id, 'task');
+  end if;
+  return task;
+end;
+$$;
+
+create function ledger_private.finish_task(book_id text, task_id text, outcome jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  task ledger_private.tasks := ledger_private.lock_task(ledger_private.lock_book(book_id, 'operate'), task_id);
+  given jsonb := ledger_private.parse(outcome, '{"attempt": "1..999999999",
+    "state": "done|retry|continue|failed|delivery_unknown", "error?": "memo", "wait_seconds?": "0..86400",
+    "result?": "metadata"}');
+  -- A worker that outlived its lease may still say what it knows, as long as nobody has tried again.
+  is_current boolean := task.attempts = (given -> 'attempt')::integer and task.state in ('running', 'delivery_unknown');
+begin
+  perform ledger_private.end_attempt(task, given) where is_current;
+  return jsonb_build_object('status', ledger_private.status(not is_current, 'updated'));
+end;
+$$;
+call ledger_private.publish('finish_task', 'Records how the worker''s attempt at a task ended. Operator only.');
+
+-- pg_cron's share, every minute.
+create function ledger_private.tend_tasks() returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.expire_leases();
+  perform ledger_private.wake_worker()
+  where exists (select from ledger_private.tasks t where t.state = 'pending' and t.run_at <= ledger_private.now());
+end;
+$$;
+
+-- supabase/schemas/03_tasks/03_manage.sql
+
+create function ledger_private.task_json(task ledger_private.tasks) returns jsonb
+language sql stable set search_path = ''
+return ledger_private.row_json(task) - '{lane,repeatable,failures,payload}'::text[];
+
+create function ledger_private.list_tasks(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"kind?": "code", "state?": "pending|running|done|failed|delivery_unknown|cancelled"}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.task_json(t) from ledger_private.tasks t
+    where t.book_id = book.id and t.id < ledger_private.id_cursor(given)
+      and (not given ? 'kind' or t.kind = given ->> 'kind') and (not given ? 'state' or t.state = given ->> 'state')
+    order by t.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_tasks', 'Lists the worker''s tasks, newest first.');
+
+create function ledger_private.restate_task(task ledger_private.tasks, new_state text) returns jsonb
+language plpgsql set search_path = '' as $$
+begin
+  if task.state in ('running', 'done') then
+    perform ledger_private.fail('task_state', 'task_id', format('Task %s is %s.', task.id, task.state));
+  end if;
+  update ledger_private.tasks t set state = new_state, run_at = ledger_private.now(), failures = 0
+  where t.book_id = task.book_id and t.id = task.id returning * into task;
+  return jsonb_build_object('status', 'updated', 'task', ledger_private.task_json(task));
+end;
+$$;
+
+-- `attempts` is the count that the caller saw. It is this call's key: a repeat cannot send a message yet again.
+create function ledger_private.retry_task(book_id text, task_id text, attempts integer) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  task ledger_private.tasks := ledger_private.lock_task(ledger_private.lock_book(book_id, 'post'), task_id);
+begin
+  perform ledger_private.parse(jsonb_build_object('attempts', attempts),
+    jsonb_build_object('attempts', '0..' || task.attempts));
+  if task.attempts > attempts then
+    return jsonb_build_object('status', 'replayed', 'task', ledger_private.task_json(task));
+  end if;
+  perform ledger_private.wake_worker();
+  return ledger_private.restate_task(task, 'pending');
+end;
+$$;
+call ledger_private.publish('retry_task', 'Runs a task again now, even a message whose delivery is unknown.');
+
+create function ledger_private.cancel_task(book_id text, task_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  task ledger_private.tasks := ledger_private.lock_task(ledger_private.lock_book(book_id, 'post'), task_id);
+begin
+  if task.state = 'cancelled' then
+    return jsonb_build_object('status', 'replayed', 'task', ledger_private.task_json(task));
+  end if;
+  return ledger_private.restate_task(task, 'cancelled');
+end;
+$$;
+call ledger_private.publish('cancel_task', 'Gives up a task that is neither running nor done.');
+
 -- supabase/schemas/04_journal/01_tables.sql
 
 create table ledger_private.entries (
@@ -1153,6 +1575,7 @@ create table ledger_private.lines (
   number smallint not null check (number >= 1),
   account text collate "C" not null,
   segment text collate "C",
+  payer_id bigint,
   primary key (book_id, entry_id, number),
   foreign key (book_id, date, entry_id) references ledger_private.entries (book_id, date, id),
   foreign key (book_id, account) references ledger_private.accounts
@@ -1208,11 +1631,14 @@ alter table ledger_private.lines enable always trigger balanced;
 -- supabase/schemas/04_journal/03_json.sql
 
 -- A line as callers and drafts spell it, from its signed amount.
-create function ledger_private.line(account text, amount numeric, segment text default null) returns jsonb
+create function ledger_private.line(
+  account text, amount numeric, segment text default null, payer_id bigint default null
+) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_strip_nulls(jsonb_build_object(
-    'account', account, case when amount < 0 then 'credit' else 'debit' end, abs(amount)::text, 'segment', segment));
+    'account', account, case when amount < 0 then 'credit' else 'debit' end, abs(amount)::text,
+    'segment', segment, 'payer_id', payer_id::text));
 end;
 $$;
 
@@ -1228,7 +1654,7 @@ create function ledger_private.lines_json(entry ledger_private.entries, sign int
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 begin
   return (
-    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment) order by l.number)
+    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment, l.payer_id) order by l.number)
     from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id);
 end;
 $$;
@@ -1345,17 +1771,17 @@ begin
 end;
 $$;
 
--- A module's lines as an entry takes them: one for each account and segment, debits first, and none of zero.
+-- A module's lines as an entry takes them: one for each account, segment and payer, debits first, and none of zero.
 create function ledger_private.net_lines(lines jsonb[]) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   netted jsonb := (
-    select coalesce(jsonb_agg(ledger_private.line(n.account, n.amount, n.segment)
+    select coalesce(jsonb_agg(ledger_private.line(n.account, n.amount, n.segment, n.payer_id)
       order by n.amount < 0, n.account, n.segment), '[]')
     from (
-      select l ->> 'account' as account, l ->> 'segment' as segment,
+      select l ->> 'account' as account, l ->> 'segment' as segment, (l ->> 'payer_id')::bigint as payer_id,
         sum(coalesce((l ->> 'debit')::numeric, -(l ->> 'credit')::numeric)) as amount
-      from unnest(lines) l group by 1, 2) n
+      from unnest(lines) l group by 1, 2, 3) n
     where n.amount <> 0);
 begin
   perform ledger_private.check_size('The entry', jsonb_array_length(netted), 1000, 'lines');
@@ -1384,8 +1810,8 @@ begin
     debits := debits + coalesce((line ->> 'debit')::numeric, 0);
     credits := credits + coalesce((line ->> 'credit')::numeric, 0);
     select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
-    -- A void must always be possible, and modules post to the accounts that they manage.
-    if not found or (account.archived and draft.source <> 'void')
+    -- Undoing, and what follows from a payment, must always be possible. Modules post to the accounts they manage.
+    if not found or (account.archived and draft.source not in ('void', 'billing', 'late_fee'))
       or (account.managed_as is not null and draft.source in ('manual', 'schedule')) then
       perform ledger_private.require_usable(account, line ->> 'account',
         ledger_private.field_path(draft.path, format('lines[%s].account', i)));
@@ -1482,9 +1908,9 @@ begin
     select pair.entry, pair.draft, (pair.entry).id in (select n.id from new_entries n) as is_new
     from (select unnest(prepared) as entry, unnest(drafts) as draft) pair
   ), new_lines as (
-    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment)
+    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment, payer_id)
     select (o.entry).book_id, (o.entry).id, (o.entry).date, l.number, l.line ->> 'account',
-      ledger_private.signed_amount(l.line), l.line ->> 'segment'
+      ledger_private.signed_amount(l.line), l.line ->> 'segment', (l.line ->> 'payer_id')::bigint
     from outcomes o, jsonb_array_elements((o.draft).lines) with ordinality l (line, number)
     where o.is_new
   )
@@ -1502,6 +1928,14 @@ create function ledger_private.write_entry(draft ledger_private.draft) returns l
 language plpgsql set search_path = '' as $$
 begin
   return (ledger_private.write_entries(array[draft]))[1];
+end;
+$$;
+
+-- For a module's entry, whose lines may have netted to nothing. Returns its id, or null.
+create function ledger_private.write_unless_empty(draft ledger_private.draft) returns bigint
+language plpgsql set search_path = '' as $$
+begin
+  return case when draft.lines <> '[]' then ((ledger_private.write_entry(draft)).entry).id end;
 end;
 $$;
 
@@ -1714,11 +2148,10 @@ call ledger_private.publish('list_period_events', 'Lists closes and reopenings, 
 -- supabase/schemas/04_journal/09_balances.sql
 
 -- A sum over lines, positive on the account's normal side. No row holds it, so a busy account is no lock.
-create function ledger_private.balance_json(book ledger_private.books, account ledger_private.accounts, as_of date)
+create function ledger_private.balance_json(book ledger_private.books, account ledger_private.accounts, day date)
 returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
-  day date := coalesce(as_of, ledger_private.today(book));
   net_debits numeric := (
     select coalesce(sum(l.amount), 0) from ledger_private.lines l
     where l.book_id = book.id and l.account = (balance_json.account).code and l.date <= day);
@@ -1734,7 +2167,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
 begin
   return ledger_private.balance_json(book, ledger_private.find_account(book, account, 'account'),
-    ledger_private.parse_argument('as_of?', as_of, 'date')::date);
+    ledger_private.as_of_day(book, as_of));
 end;
 $$;
 call ledger_private.publish('balance', 'An account''s balance as of a date, by default the book''s today.');
@@ -1744,9 +2177,10 @@ language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{"as_of?": "date"}', 'code');
+  day date := ledger_private.as_of_day(book, given ->> 'as_of');
 begin
   return ledger_private.page(array(
-    select ledger_private.balance_json(book, a, (given ->> 'as_of')::date) from ledger_private.accounts a
+    select ledger_private.balance_json(book, a, day) from ledger_private.accounts a
     where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
     order by a.code limit ledger_private.fetch_size(given)), given, 'account');
 end;
@@ -1772,7 +2206,8 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{
     "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
-    "source?": "manual|schedule|payroll|gateway|void", "source_id?": "id", "include_voided?": "boolean"}', 'dated_cursor');
+    "source?": "manual|schedule|payroll|billing|late_fee|gateway|void", "source_id?": "id",
+    "include_voided?": "boolean"}', 'dated_cursor');
   first_day date := coalesce(given ->> 'from', '-infinity')::date;
   last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);
   before_id bigint := ledger_private.id_cursor(case when last_day = left(given ->> 'cursor', 10)::date then given end);
@@ -2828,7 +3263,7 @@ language plpgsql stable security definer set search_path = '' as $$
 declare
   reader record := ledger_private.pay_reader(book_id, employee);
   book ledger_private.books := (select b from ledger_private.books b where b.id = reader.book);
-  day date := coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
+  day date := ledger_private.as_of_day(book, as_of);
 begin
   return jsonb_build_object('as_of', day, 'since', lower(ledger_private.year_holding(day, book.tax_year_start)))
     || ledger_private.figures(
@@ -2924,6 +3359,1439 @@ end;
 $$;
 call ledger_private.publish('payroll_register',
   'Lists what each employee was paid between two pay dates, by component.');
+
+-- supabase/schemas/06_billing/01_tables.sql
+
+create table ledger_private.payers (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  code text collate "C" not null,
+  name text not null,
+  phone text,
+  email text,
+  primary key (book_id, id),
+  unique (book_id, code)
+);
+
+alter table ledger_private.lines add foreign key (book_id, payer_id) references ledger_private.payers;
+create index on ledger_private.lines (book_id, payer_id, date, entry_id) where payer_id is not null;
+create index on ledger_private.accounts (book_id, managed_as) where managed_as is not null;
+
+create table ledger_private.invoices (
+  book_id uuid not null,
+  id bigint not null,
+  payer_id bigint not null,
+  key text not null,
+  -- Null for opening dues, which were invoiced elsewhere.
+  number text,
+  subject text,
+  segment text,
+  memo text,
+  date date not null,
+  due_on date not null,
+  -- As given: fee heads are positive and concessions negative. A head is known by its place in this list, from 1.
+  lines jsonb not null,
+  total bigint not null check (total >= 0),
+  late_fee jsonb,
+  -- When the sweep should next look at its late fees.
+  next_fee_at timestamptz,
+  void_reason text,
+  primary key (book_id, id),
+  unique (book_id, number),
+  foreign key (book_id, payer_id) references ledger_private.payers
+);
+create index on ledger_private.invoices (book_id, payer_id, id);
+create index on ledger_private.invoices (next_fee_at) where next_fee_at is not null;
+
+-- Whatever can meet an invoice.
+create table ledger_private.credits (
+  book_id uuid not null,
+  id bigint not null,
+  payer_id bigint not null,
+  kind text not null check (kind in ('payment', 'credit_note', 'write_off', 'opening')),
+  amount bigint not null check (amount > 0),
+  -- Here and below, `date` is the journal's. `true_date` is when it happened, which is what late fees go by.
+  date date not null,
+  true_date date not null,
+  account text collate "C" not null,
+  method text,
+  reference text,
+  memo text,
+  -- The invoices to meet first.
+  invoices bigint[] not null,
+  primary key (book_id, id),
+  foreign key (book_id, payer_id) references ledger_private.payers,
+  foreign key (book_id, account) references ledger_private.accounts
+);
+create index on ledger_private.credits (book_id, payer_id, id);
+
+-- Part of a credit taken back or, if negative, restored (a refund that failed, a dispute won).
+create table ledger_private.returns (
+  book_id uuid not null,
+  credit_id bigint not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  step_id bigint not null,
+  -- Unused: the part of a write-off or credit note whose invoice no longer needs it.
+  kind text not null check (kind in ('refund', 'chargeback', 'bounce', 'void', 'unused')),
+  amount bigint not null check (amount <> 0),
+  date date not null,
+  reason text,
+  primary key (book_id, credit_id, id),
+  foreign key (book_id, credit_id) references ledger_private.credits
+);
+
+-- Every change in what is owed on an invoice. Their sum as of any day is the receivable account's balance.
+create table ledger_private.dues (
+  book_id uuid not null,
+  payer_id bigint not null,
+  invoice_id bigint not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  -- The call that wrote the row, so that it can post what it moved.
+  step_id bigint not null,
+  amount bigint not null check (amount <> 0),
+  date date not null,
+  true_date date not null,
+  head smallint not null, -- 0 holds the late fees
+  cause text not null check (cause in ('charge', 'late_fee', 'waiver', 'allocation')),
+  credit_id bigint check ((credit_id is not null) = (cause = 'allocation')),
+  period integer check ((period is not null) = (cause in ('late_fee', 'waiver'))),
+  primary key (book_id, payer_id, invoice_id, id),
+  foreign key (book_id, invoice_id) references ledger_private.invoices,
+  foreign key (book_id, credit_id) references ledger_private.credits
+);
+create index on ledger_private.dues (book_id, credit_id) where credit_id is not null;
+
+-- A row, not a sequence: a rollback must give its number back.
+create table ledger_private.counters (
+  book_id uuid not null references ledger_private.books,
+  prefix text collate "C" not null,
+  last_number integer not null,
+  primary key (book_id, prefix)
+);
+alter table ledger_private.counters enable row level security;
+
+call ledger_private.make_append_only('ledger_private.credits');
+call ledger_private.make_append_only('ledger_private.returns');
+call ledger_private.make_append_only('ledger_private.dues');
+call ledger_private.show_to_members('ledger_private.payers');
+call ledger_private.show_to_members('ledger_private.invoices');
+call ledger_private.show_to_members('ledger_private.credits');
+call ledger_private.show_to_members('ledger_private.returns');
+call ledger_private.show_to_members('ledger_private.dues');
+
+-- The next number of a series in a day's fiscal year, such as INV/2026-27/00001. Holds the counter until the commit.
+create function ledger_private.next_number(book ledger_private.books, series text, day date) returns text
+language plpgsql set search_path = '' as $$
+declare
+  year integer := extract(year from lower(ledger_private.year_holding(day, book.fiscal_year_start)));
+  label text := concat(series, '/', year,
+    case when book.fiscal_year_start <> '01-01' then '-' || right((year + 1)::text, 2) end, '/');
+  taken text;
+begin
+  insert into ledger_private.counters as c (book_id, prefix, last_number) values (book.id, label, 1)
+  on conflict (book_id, prefix) do update set last_number = c.last_number + 1
+  returning c.last_number::text into taken;
+  return label || lpad(taken, greatest(5, length(taken)), '0');
+end;
+$$;
+
+-- supabase/schemas/06_billing/02_payers.sql
+
+create function ledger_private.billing_account(book_id uuid, purpose text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select a.code from ledger_private.accounts a
+          where a.book_id = billing_account.book_id and a.managed_as = purpose);
+end;
+$$;
+
+-- A book gets these with its first payer. An account of the user's own that has the usual code is left alone.
+create function ledger_private.provide_billing_accounts(book ledger_private.books) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.provide_account(book,
+    case when exists (select from ledger_private.accounts a where a.book_id = book.id and a.code = wanted.purpose)
+      then 'billing_' else '' end || wanted.purpose,
+    array[wanted.type], wanted.name, wanted.purpose, 'The account')
+  from (values ('receivable', 'asset', 'Fees receivable'), ('payer_credit', 'liability', 'Paid in advance'))
+    wanted (purpose, type, name)
+  where ledger_private.billing_account(book.id, wanted.purpose) is null;
+end;
+$$;
+
+create function ledger_private.find_payer(book ledger_private.books, code text, field text default 'payer')
+returns ledger_private.payers
+language plpgsql stable set search_path = '' as $$
+declare
+  payer ledger_private.payers;
+begin
+  select * into payer from ledger_private.payers p where p.book_id = book.id and p.code = find_payer.code;
+  if not found then
+    perform ledger_private.refuse_unknown(field, code, 'payer');
+  end if;
+  return payer;
+end;
+$$;
+
+-- Every billing write does this before it reads what a payer owes. `for update` would deadlock with foreign keys.
+create function ledger_private.lock_payers(book ledger_private.books, variadic payer_ids bigint[]) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform from ledger_private.payers p where p.book_id = book.id and p.id = any (payer_ids)
+  order by p.id for no key update;
+end;
+$$;
+
+create function ledger_private.payer_code(book_id uuid, payer_id bigint) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select p.code from ledger_private.payers p where p.book_id = payer_code.book_id and p.id = payer_id);
+end;
+$$;
+
+create function ledger_private.create_payer(book_id text, payer jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(payer, '{"code": "code", "name": "name", "phone?": "phone", "email?": "email"}');
+  claim record;
+begin
+  perform ledger_private.provide_billing_accounts(book);
+  claim := ledger_private.claim_key(book, 'payer', given ->> 'code', given);
+  if not claim.replayed then
+    insert into ledger_private.payers (book_id, id, code, name, phone, email)
+    values (book.id, claim.id, given ->> 'code', given ->> 'name', given ->> 'phone', given ->> 'email');
+  end if;
+  return jsonb_build_object('status', ledger_private.status(claim.replayed, 'created'),
+    'payer', ledger_private.row_json(ledger_private.find_payer(book, given ->> 'code')));
+end;
+$$;
+call ledger_private.publish('create_payer', 'Adds someone who pays invoices. The code is the key, and never changes.');
+
+create function ledger_private.update_payer(book_id text, payer text, changes jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse_changes(changes,
+    '{"name?": "name", "phone?": "phone", "email?": "email"}', 'phone', 'email');
+  earlier ledger_private.payers;
+  wanted ledger_private.payers;
+begin
+  perform ledger_private.lock_payers(book, (ledger_private.find_payer(book, payer)).id);
+  earlier := (select ledger_private.find_payer(book, payer));
+  wanted := jsonb_populate_record(earlier, given);
+  update ledger_private.payers p set name = wanted.name, phone = wanted.phone, email = wanted.email
+  where p.book_id = book.id and p.id = wanted.id;
+  return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
+    'payer', ledger_private.row_json(wanted));
+end;
+$$;
+call ledger_private.publish('update_payer', 'Changes a payer''s name, phone or email. Null clears.');
+
+create function ledger_private.list_payers(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"search?": "name"}', 'code');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(p) from ledger_private.payers p
+    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '')
+      and (not given ? 'search' or strpos(lower(concat_ws(' ', p.name, p.code collate "default", p.phone)),
+        lower(given ->> 'search')) > 0)
+    order by p.code limit ledger_private.fetch_size(given)), given, 'code');
+end;
+$$;
+call ledger_private.publish('list_payers', 'Lists payers by code.');
+
+-- supabase/schemas/06_billing/03_allocate.sql
+
+-- A step is one call's work on one payer, whose lock the caller holds.
+create type ledger_private.step as (book ledger_private.books, payer_id bigint, id bigint);
+
+-- Late fees that the sweep has yet to post come first, so that no write depends on when it last ran.
+create function ledger_private.new_step(book ledger_private.books, payer_id bigint) returns ledger_private.step
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.lock_payers(book, payer_id);
+  perform ledger_private.finish_step(row(book, payer_id, nextval('ledger_private.ids'))::ledger_private.step)
+  where ledger_private.now() >= (
+    select min(i.next_fee_at) filter (where i.late_fee is not null) from ledger_private.invoices i
+    where i.book_id = book.id and i.payer_id = new_step.payer_id);
+  return row(book, payer_id, nextval('ledger_private.ids'))::ledger_private.step;
+end;
+$$;
+
+create function ledger_private.open_day(book ledger_private.books, day date) returns date
+language plpgsql immutable set search_path = '' as $$
+begin
+  return greatest(day, book.closed_through + 1);
+end;
+$$;
+
+create function ledger_private.add_due(
+  step ledger_private.step, invoice_id bigint, head integer, cause text, amount numeric, day date,
+  true_date date default null, credit_id bigint default null, period integer default null
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.dues
+    (book_id, payer_id, invoice_id, step_id, head, cause, amount, date, true_date, credit_id, period)
+  select (step.book).id, step.payer_id, invoice_id, step.id, head, cause, amount,
+    ledger_private.open_day(step.book, day), coalesce(true_date, day), credit_id, period
+  where amount <> 0;
+end;
+$$;
+
+create function ledger_private.dues_of(invoice ledger_private.invoices) returns setof ledger_private.dues
+language plpgsql stable set search_path = '' as $$
+begin
+  return query select * from ledger_private.dues d
+  where d.book_id = invoice.book_id and d.payer_id = invoice.payer_id and d.invoice_id = invoice.id;
+end;
+$$;
+
+create function ledger_private.owed_on(invoice ledger_private.invoices) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select coalesce(sum(d.amount), 0) from ledger_private.dues_of(invoice) d);
+end;
+$$;
+
+create function ledger_private.returned_of(credit ledger_private.credits) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select coalesce(sum(r.amount), 0) from ledger_private.returns r
+          where r.book_id = credit.book_id and r.credit_id = credit.id);
+end;
+$$;
+
+create function ledger_private.unused_of(credit ledger_private.credits) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return credit.amount - ledger_private.returned_of(credit) + (
+    select coalesce(sum(d.amount), 0) from ledger_private.dues d
+    where d.book_id = credit.book_id and d.credit_id = credit.id);
+end;
+$$;
+
+-- The first day from which a head never owes less than an amount.
+create function ledger_private.owed_since(invoice ledger_private.invoices, of_head integer, wanted numeric) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select max(h.date) from (
+      select d.date, sum(sum(d.amount)) over (order by d.date) - sum(d.amount) as owed_before
+      from ledger_private.dues_of(invoice) d where d.head = of_head group by d.date) h
+    where h.owed_before < wanted);
+end;
+$$;
+
+-- The first day from which a credit never has less than an amount unused.
+create function ledger_private.unused_since(credit ledger_private.credits, wanted numeric) returns date
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select max(c.date) from (
+      select m.date, sum(sum(m.amount)) over (order by m.date) - sum(m.amount) as unused_before
+      from (
+        select credit.date, credit.amount union all
+        select d.date, d.amount from ledger_private.dues d
+        where d.book_id = credit.book_id and d.credit_id = credit.id union all
+        select r.date, -r.amount from ledger_private.returns r
+        where r.book_id = credit.book_id and r.credit_id = credit.id) m (date, amount)
+      group by m.date) c
+    where c.unused_before < wanted);
+end;
+$$;
+
+-- Meets part of an invoice from a credit: pro rata over its fee heads, and its late fees last.
+create function ledger_private.allocate(
+  step ledger_private.step, credit ledger_private.credits, invoice ledger_private.invoices, total numeric
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  heads smallint[];
+  owed numeric[];
+  on_heads numeric;
+  day date := (select ledger_private.unused_since(credit, total));
+  paid_on date;
+begin
+  select array_agg(h.head order by h.head), array_agg(h.owed order by h.head), least(total, coalesce(sum(h.owed), 0))
+  into heads, owed, on_heads
+  from (select d.head, sum(d.amount) as owed from ledger_private.dues_of(invoice) d where d.head > 0 group by 1) h
+  where h.owed > 0;
+
+  -- For late fees it has been paid all along, unless it was taken back and restored.
+  select greatest(credit.true_date, max(d.true_date)) into paid_on
+  from ledger_private.dues d
+  where d.book_id = credit.book_id and d.credit_id = credit.id and d.amount > 0 and exists (
+    select from ledger_private.returns r where r.book_id = credit.book_id and r.credit_id = credit.id and r.amount < 0);
+
+  -- Dated so that no day shows the credit spent twice, or a head met before it was owed.
+  perform ledger_private.add_due(step, invoice.id, part.head, 'allocation', -part.share,
+    greatest(day, ledger_private.owed_since(invoice, part.head, part.share)), paid_on, credit.id)
+  from unnest(heads || 0::smallint, ledger_private.split(on_heads, coalesce(owed, '{}')) || (total - on_heads))
+    part (head, share);
+end;
+$$;
+
+-- Spends the payer's unused credits, oldest first: on the invoices that each names, then on the oldest due.
+create function ledger_private.spend_credits(step ledger_private.step) returns void
+language plpgsql set search_path = '' as $$
+declare
+  credit ledger_private.credits;
+  invoice ledger_private.invoices;
+  unused numeric;
+  share numeric;
+begin
+  for credit in
+    select * from ledger_private.credits c
+    where c.book_id = (step.book).id and c.payer_id = step.payer_id and ledger_private.unused_of(c) > 0
+    order by c.true_date, c.id
+  loop
+    unused := (select ledger_private.unused_of(credit));
+    for invoice in
+      select * from ledger_private.invoices i
+      where i.book_id = credit.book_id and i.payer_id = credit.payer_id and ledger_private.owed_on(i) > 0
+      order by array_position(credit.invoices, i.id), i.due_on, i.id
+    loop
+      exit when unused = 0;
+      share := least(unused, (select ledger_private.owed_on(invoice)));
+      perform ledger_private.allocate(step, credit, invoice, share);
+      unused := unused - share;
+    end loop;
+  end loop;
+end;
+$$;
+
+-- Frees what was paid on a head that this step shrank (a void, a waiver, a smaller late fee), latest payment first.
+-- Day by day: a payment that was refunded later was still too much in between.
+create function ledger_private.release_excess(step ledger_private.step) returns void
+language plpgsql set search_path = '' as $$
+declare
+  freed record;
+begin
+  for freed in
+    with own as materialized (
+      select * from ledger_private.dues d where d.book_id = (step.book).id and d.payer_id = step.payer_id
+    ), shrunk as materialized (
+      select * from own where (invoice_id, head) in (
+        select invoice_id, head from own where step_id = step.id and cause <> 'allocation' and amount < 0)
+    ), holdings as (
+      select invoice_id, head, d.credit_id, days.date, max(d.true_date) filter (where d.amount < 0) as paid_on,
+        coalesce(-sum(d.amount) filter (where d.date <= days.date), 0) as held
+      from shrunk d join (select distinct invoice_id, head, date from shrunk) days using (invoice_id, head)
+      group by invoice_id, head, d.credit_id, days.date
+    ), excess as (
+      -- The charges have no credit. They sort first, and count as held below zero.
+      select h.*, greatest(0, least(h.held, sum(h.held) over (
+        partition by invoice_id, head, date order by credit_id is not null, paid_on, credit_id))) as amount
+      from holdings h
+    )
+    select e.*, e.amount - lag(e.amount, 1, 0::numeric) over by_day as change,
+      lead(e.date) over by_day is null as is_last
+    from excess e where e.credit_id is not null
+    window by_day as (partition by invoice_id, head, credit_id order by date)
+  loop
+    perform ledger_private.add_due(step, freed.invoice_id, freed.head, 'allocation', freed.change,
+      freed.date, freed.paid_on, freed.credit_id);
+    continue when not freed.is_last or freed.amount = 0;
+    -- A write-off never becomes the payer's money, nor does a credit note outlive the invoice that it was for.
+    insert into ledger_private.returns (book_id, credit_id, step_id, kind, amount, date)
+    select c.book_id, c.id, step.id, 'unused', freed.amount, ledger_private.open_day(step.book, freed.date)
+    from ledger_private.credits c join ledger_private.invoices i on i.book_id = c.book_id and i.id = freed.invoice_id
+    where c.book_id = (step.book).id and c.id = freed.credit_id and (c.kind = 'write_off'
+      or (c.kind = 'credit_note' and i.id = any (c.invoices) and i.void_reason is not null));
+  end loop;
+end;
+$$;
+
+-- A backdated return can leave a credit overspent for some days. This lifts its allocations for just those days.
+create function ledger_private.cover_past_days(step ledger_private.step, credit ledger_private.credits) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.add_due(step, c.invoice_id, c.head, 'allocation', c.change, c.date, c.paid_on, credit.id)
+  from (
+    with spent as materialized (
+      select * from ledger_private.dues d where d.book_id = credit.book_id and d.credit_id = credit.id
+    ), standing as (
+      select m.date, credit.amount - sum(sum(m.amount)) over (order by m.date) as amount
+      from (
+        select s.date, 0 as amount from spent s union all
+        select r.date, r.amount from ledger_private.returns r
+        where r.book_id = credit.book_id and r.credit_id = credit.id) m
+      group by m.date
+    ), holdings as (
+      select d.invoice_id, d.head, s.date, s.amount as standing, min(d.id) as first_id,
+        max(d.true_date) filter (where d.amount < 0) as paid_on,
+        coalesce(-sum(d.amount) filter (where d.date <= s.date), 0) as held
+      from spent d, standing s group by d.invoice_id, d.head, s.date, s.amount
+    ), excess as (
+      select h.*,
+        greatest(0, least(h.held, sum(h.held) over (partition by date order by first_id) - h.standing)) as amount
+      from holdings h
+    )
+    select e.*, e.amount - lag(e.amount, 1, 0::numeric) over (partition by invoice_id, head order by date) as change
+    from excess e) c
+  where c.change <> 0;
+end;
+$$;
+
+-- Takes back part of a credit: what is unused first, and then its allocations, newest first. A negative amount
+-- restores it. A bounce or a void means that it was never paid, so late fees see it gone from its first day.
+create function ledger_private.take_back(
+  step ledger_private.step, credit ledger_private.credits, kind text, amount numeric, day date, reason text
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  to_undo numeric := amount - (select ledger_private.unused_of(credit));
+  held record;
+  share numeric;
+begin
+  insert into ledger_private.returns (book_id, credit_id, step_id, kind, amount, date, reason)
+  values (credit.book_id, credit.id, step.id, kind, amount, ledger_private.open_day(step.book, day), reason);
+
+  for held in
+    select h.invoice_id, array_agg(h.head order by h.head) as heads, array_agg(h.amount order by h.head) as amounts,
+      sum(h.amount) as total, max(h.date) as date, max(h.paid_on) as paid_on
+    from (
+      select d.invoice_id, d.head, -sum(d.amount) as amount, max(d.date) as date,
+        max(d.true_date) filter (where d.amount < 0) as paid_on, max(d.id) filter (where d.amount < 0) as newest
+      from ledger_private.dues d where d.book_id = credit.book_id and d.credit_id = credit.id
+      group by d.invoice_id, d.head having sum(d.amount) < 0) h
+    group by h.invoice_id, h.head = 0 order by max(h.newest) desc
+  loop
+    exit when to_undo <= 0;
+    share := least(to_undo, held.total);
+    perform ledger_private.add_due(step, held.invoice_id, part.head, 'allocation', part.share, greatest(day, held.date),
+      case when kind in ('bounce', 'void') then held.paid_on else greatest(day, held.paid_on) end, credit.id)
+    from unnest(held.heads, ledger_private.split(share, held.amounts)) part (head, share);
+    to_undo := to_undo - share;
+  end loop;
+  perform ledger_private.cover_past_days(step, credit);
+end;
+$$;
+
+-- supabase/schemas/06_billing/04_late_fees.sql
+
+create function ledger_private.late_fee_shape() returns jsonb
+language sql immutable set search_path = ''
+return '{"late_fee?": {"account": "code", "flat?": "amount", "basis_points?": "1..10000",
+  "every?": "day|week|month", "grace_days?": "0..365", "compound?": "boolean", "cap?": "amount"}}'::jsonb;
+
+create function ledger_private.check_late_fee(book ledger_private.books, terms jsonb, path text) returns void
+language plpgsql stable set search_path = '' as $$
+begin
+  if (terms ? 'flat') = (terms ? 'basis_points') then
+    perform ledger_private.fail('invalid', path, path || ' must have either flat or basis_points.');
+  end if;
+  perform ledger_private.require_account(book, terms ->> 'account', path || '.account');
+end;
+$$;
+
+-- The day of an invoice's nth late fee, or null if it has none: without `every` there is one, and never over 1,000.
+create function ledger_private.late_fee_day(invoice ledger_private.invoices, period integer) returns date
+language plpgsql immutable set search_path = '' as $$
+declare
+  first_day date := invoice.due_on + coalesce((invoice.late_fee -> 'grace_days')::integer, 0) + 1;
+begin
+  return case when period = 1 then first_day when period <= 1000 then (first_day + (period - 1) *
+    case invoice.late_fee ->> 'every' when 'day' then interval '1 day' when 'week' then interval '7 days'
+      when 'month' then interval '1 month' end)::date end;
+end;
+$$;
+
+-- One period's fee on what is outstanding, before any cap.
+create function ledger_private.late_fee_on(terms jsonb, outstanding numeric) returns numeric
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case when outstanding <= 0 then 0 else coalesce((terms ->> 'flat')::numeric,
+    ledger_private.divide_half_even(outstanding * (terms -> 'basis_points')::integer, 10000)) end;
+end;
+$$;
+
+create function ledger_private.post_late_fee(
+  step ledger_private.step, invoice ledger_private.invoices, period integer, cause text, amount numeric, day date,
+  memo text
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  -- A fee that a close pushed to a later day is not taken off before that day, even once the period is reopened.
+  lands_on date := greatest(day, (
+    select max(d.date) from ledger_private.dues_of(invoice) d where d.period = post_late_fee.period));
+begin
+  perform ledger_private.add_due(step, invoice.id, 0, cause, amount, lands_on, day, period => period);
+  perform ledger_private.write_entry(ledger_private.new_draft(invoice.book_id, 'late_fee', jsonb_build_object(
+    'key', nextval('ledger_private.ids')::text, 'source_id', invoice.id, 'date', lands_on, 'true_date', day,
+    'movable', true, 'memo', left(concat_ws(', ', coalesce(invoice.number, 'Opening dues'), memo), 1000),
+    'lines', jsonb_build_array(
+      ledger_private.payer_line(step, 'receivable', amount),
+      ledger_private.line(invoice.late_fee ->> 'account', -amount, invoice.segment)))));
+end;
+$$;
+
+-- Works out every period so far from what was outstanding as its day began, and posts only what differs from the
+-- journal. So it does not matter how often this runs, or how late a payment is heard of. Returns whether it posted.
+create function ledger_private.assess_late_fees(step ledger_private.step, invoice ledger_private.invoices)
+returns boolean
+language plpgsql set search_path = '' as $$
+declare
+  terms jsonb := invoice.late_fee;
+  today date := ledger_private.today(step.book);
+  -- Without a cap of its own, compounding still stops short of overflowing an amount.
+  room numeric := coalesce((terms ->> 'cap')::numeric, 1e17);
+  earlier_fees numeric := 0;
+  past record;
+  fee numeric;
+  next_day date;
+  changed boolean := false;
+begin
+  for past in
+    with known as materialized (select * from ledger_private.dues_of(invoice)),
+    allocations as materialized (select * from known where cause = 'allocation')
+    select n.period, d.day, coalesce(fees.posted, 0) as posted, fees.waived,
+      (select coalesce(-sum(a.amount), 0) from allocations a where a.true_date < d.day) as paid
+    from generate_series(1, case when terms ? 'every' then least(1000, today - invoice.due_on + 1) else 1 end)
+      n (period)
+    cross join ledger_private.late_fee_day(invoice, n.period) d (day)
+    left join (
+      select k.period, sum(k.amount) as posted, -sum(k.amount) filter (where k.cause = 'waiver') as waived
+      from known k where k.period is not null group by k.period) fees using (period)
+    where d.day <= today or fees.period is not null order by n.period
+  loop
+    -- Opening dues accrue only from their cut-over.
+    fee := case when past.waived is not null or invoice.void_reason is not null or past.day < invoice.date
+        or past.day > (terms ->> 'stopped_on')::date then 0
+      else least(room, ledger_private.late_fee_on(terms,
+        invoice.total - past.paid + case when terms @> '{"compound": true}' then earlier_fees else 0 end)) end;
+    earlier_fees := earlier_fees + fee;
+    -- A waived fee still uses up its part of the cap, or it would come back as the next period's.
+    room := greatest(0, room - coalesce(past.waived, fee));
+    if fee <> past.posted then
+      perform ledger_private.post_late_fee(step, invoice, past.period, 'late_fee', fee - past.posted, past.day,
+        format('late fee %s%s', past.period, case when past.posted <> 0 then ' recomputed' end));
+      changed := true;
+    end if;
+  end loop;
+
+  next_day := ledger_private.late_fee_day(invoice, coalesce(past.period, 0) + 1);
+  update ledger_private.invoices i
+  set next_fee_at = case when room > 0 and not terms ? 'stopped_on' and i.void_reason is null and exists (
+      select from ledger_private.dues_of(invoice) d having sum(d.amount) > 0 or max(d.true_date) >= next_day)
+    then ledger_private.midnight(step.book, next_day) end
+  where i.book_id = invoice.book_id and i.id = invoice.id;
+  return changed;
+end;
+$$;
+
+-- A payment heard of late goes ahead of payments made after it, post-dated ones too, as if they had come in order.
+create function ledger_private.make_room_for(step ledger_private.step, credit ledger_private.credits) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.add_due(step, h.invoice_id, h.head, 'allocation', h.held, h.date, h.paid_on, h.credit_id)
+  from (
+    select d.invoice_id, d.head, d.credit_id, -sum(d.amount) as held, max(d.date) as date,
+      max(d.true_date) filter (where d.amount < 0) as paid_on
+    from ledger_private.dues d
+    join ledger_private.credits c on c.book_id = d.book_id and c.id = d.credit_id
+    where d.book_id = credit.book_id and d.payer_id = credit.payer_id
+      and c.kind = 'payment' and c.true_date > credit.true_date
+    group by d.invoice_id, d.head, d.credit_id) h;
+end;
+$$;
+
+-- supabase/schemas/06_billing/05_settle.sql
+
+-- Brings a payer to rest: nothing overpaid, no credit beside an open invoice, and every late fee right.
+-- Each billing write adds its own rows and leaves the consequences to this.
+create function ledger_private.settle(step ledger_private.step) returns void
+language plpgsql set search_path = '' as $$
+declare
+  changed boolean;
+begin
+  for round in 1 .. 100 loop
+    perform ledger_private.release_excess(step);
+    perform ledger_private.spend_credits(step);
+    select bool_or(ledger_private.assess_late_fees(step, i)) into changed
+    from ledger_private.invoices i
+    where i.book_id = (step.book).id and i.payer_id = step.payer_id and i.late_fee is not null
+      and (i.next_fee_at <= ledger_private.now()
+        or exists (select from ledger_private.dues_of(i) d where d.step_id = step.id));
+    if changed is not true then
+      return;
+    end if;
+  end loop;
+  raise exception 'The late fees of payer % did not settle.', step.payer_id;
+end;
+$$;
+
+create function ledger_private.payer_line(step ledger_private.step, purpose text, amount numeric) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.line(ledger_private.billing_account((step.book).id, purpose), amount, null, step.payer_id);
+end;
+$$;
+
+-- The journal's side of the allocations and returns that a step wrote, day by day.
+create function ledger_private.step_lines(step ledger_private.step) returns table (day date, line jsonb)
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select moved.date, ledger_private.payer_line(step, side.purpose, side.sign * moved.amount)
+  from (
+    select d.date, sum(d.amount) as amount from ledger_private.dues d
+    where d.book_id = (step.book).id and d.payer_id = step.payer_id and d.step_id = step.id and d.cause = 'allocation'
+    group by d.date) moved,
+    (values ('receivable', 1), ('payer_credit', -1)) side (purpose, sign)
+  union all
+  select r.date, unnest(array[
+    ledger_private.payer_line(step, 'payer_credit', r.amount), ledger_private.line(c.account, -r.amount)])
+  from ledger_private.credits c join ledger_private.returns r on r.book_id = c.book_id and r.credit_id = c.id
+  where c.book_id = (step.book).id and c.payer_id = step.payer_id and r.step_id = step.id and r.kind = 'unused';
+end;
+$$;
+
+-- Settles the payer and posts what that moved. A draft's lines are the step's other side (the bank, say);
+-- `to_credit` is what they give the payer. What moved on the draft's own day joins its entry, whose id is returned.
+create function ledger_private.finish_step(
+  step ledger_private.step, draft ledger_private.draft default null, to_credit numeric default 0
+) returns bigint
+language plpgsql set search_path = '' as $$
+declare
+  own_day date := case when draft.date is not null then ledger_private.open_day(step.book, draft.date) end;
+  own_lines jsonb[];
+  entry_id bigint;
+begin
+  perform ledger_private.settle(step);
+
+  if own_day is not null then
+    own_lines := array(select s.line from ledger_private.step_lines(step) s where s.day = own_day);
+    draft.lines := draft.lines
+      || ledger_private.net_lines(own_lines || ledger_private.payer_line(step, 'payer_credit', -to_credit));
+    entry_id := ledger_private.write_unless_empty(draft);
+  end if;
+
+  perform ledger_private.write_entry(ledger_private.new_draft((step.book).id, 'billing', jsonb_build_object(
+    'key', step.id || ':' || ledger_private.iso(other.day), 'date', other.day, 'lines', other.lines,
+    'memo', 'Payer credit applied or released')))
+  from (
+    select s.day, ledger_private.net_lines(array_agg(s.line)) as lines from ledger_private.step_lines(step) s
+    where s.day is distinct from own_day group by s.day order by s.day) other
+  where other.lines <> '[]';
+  return entry_id;
+end;
+$$;
+
+-- One batch of the sweep: beginning a step posts a payer's late fees. Returns whether it found any work.
+create function ledger_private.sweep_late_fees() returns boolean
+language plpgsql set search_path = '' set enable_seqscan = off set enable_sort = off set jit = off as $$
+declare
+  due record;
+  served integer := 0;
+begin
+  for due in
+    select p.book_id, p.id from ledger_private.invoices i, lateral (
+      select p.book_id, p.id from ledger_private.payers p
+      where p.book_id = i.book_id and p.id = i.payer_id for no key update skip locked) p
+    where i.next_fee_at <= ledger_private.now() order by i.next_fee_at
+  loop
+    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(due.book_id));
+    begin
+      perform ledger_private.new_step(b, due.id) from ledger_private.books b where b.id = due.book_id;
+    exception when others then
+      raise warning 'The late fees of payer % wait an hour: %', due.id, sqlerrm;
+      update ledger_private.invoices i set next_fee_at = ledger_private.now() + interval '1 hour'
+      where i.book_id = due.book_id and i.payer_id = due.id and i.next_fee_at <= ledger_private.now();
+    end;
+    served := served + 1;
+    -- Under the 64 subtransactions that a session can track cheaply.
+    exit when served = 50;
+  end loop;
+  return served > 0;
+end;
+$$;
+
+-- supabase/schemas/06_billing/06_invoices.sql
+
+-- What a schedule's invoices share with any other.
+create function ledger_private.invoice_shape() returns jsonb
+language sql immutable set search_path = ''
+return ledger_private.late_fee_shape() || '{"payer": "code", "subject?": "name", "segment?": "code", "memo?": "memo",
+  "lines": [{"account": "code", "amount": "signed_amount", "description?": "name"}, 1, 100]}';
+
+create function ledger_private.find_invoice(book ledger_private.books, invoice_id text, field text default 'invoice_id')
+returns ledger_private.invoices
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(invoice_id);
+  invoice ledger_private.invoices;
+begin
+  select * into invoice from ledger_private.invoices i where i.book_id = book.id and i.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown(field, invoice_id, 'invoice');
+  end if;
+  return invoice;
+end;
+$$;
+
+create function ledger_private.invoice_json(invoice ledger_private.invoices) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(invoice, 'id', 'total') - '{payer_id,next_fee_at}'::text[] || (
+    select jsonb_build_object('payer', ledger_private.payer_code(invoice.book_id, invoice.payer_id),
+      'state', case when invoice.void_reason is not null then 'void' when sum(d.amount) > 0 then 'open' else 'paid' end,
+      'late_fees', coalesce(sum(d.amount) filter (where d.period is not null), 0)::text,
+      'settled', coalesce(-sum(d.amount) filter (where d.cause = 'allocation'), 0)::text,
+      'due', coalesce(sum(d.amount), 0)::text)
+    from ledger_private.dues_of(invoice) d);
+end;
+$$;
+
+create function ledger_private.invoice_result(book ledger_private.books, invoice_id bigint, replayed boolean)
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', ledger_private.status(replayed, 'posted'),
+    'invoice', ledger_private.invoice_json(ledger_private.find_invoice(book, invoice_id::text)));
+end;
+$$;
+
+-- The rules for an invoice's payer, lines and late fee. Returns its total.
+create function ledger_private.check_invoice(book ledger_private.books, terms jsonb, path text) returns numeric
+language plpgsql stable set search_path = '' as $$
+declare
+  line jsonb;
+  field text;
+  total numeric := 0;
+begin
+  perform ledger_private.find_payer(book, terms ->> 'payer', ledger_private.field_path(path, 'payer'));
+  for i in 0 .. jsonb_array_length(terms -> 'lines') - 1 loop
+    line := terms -> 'lines' -> i;
+    field := ledger_private.field_path(path, format('lines[%s]', i));
+    perform ledger_private.require_account(book, line ->> 'account', field || '.account');
+    if line ->> 'amount' = '0' then
+      perform ledger_private.refuse_value(line -> 'amount', field || '.amount',
+        'a fee, or below zero for a concession');
+    end if;
+    total := total + (line ->> 'amount')::numeric;
+  end loop;
+
+  if total < 0 then
+    perform ledger_private.fail('invalid', ledger_private.field_path(path, 'lines'), format(
+      '%s add up to %s: the concessions exceed the fees.', ledger_private.field_path(path, 'lines'), total));
+  end if;
+  perform ledger_private.parse_amount(to_jsonb(total::text), 'amount_or_zero',
+    ledger_private.field_path(path, 'lines'));
+  perform ledger_private.check_late_fee(book, terms -> 'late_fee', ledger_private.field_path(path, 'late_fee'))
+  where terms ? 'late_fee';
+  return total;
+end;
+$$;
+
+-- Writes a new invoice, with its entry, and meets it from any credit. Concessions reduce the heads pro rata.
+create function ledger_private.write_invoice(
+  book ledger_private.books, id bigint, terms jsonb, path text, opening boolean
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  total numeric := ledger_private.check_invoice(book, terms, path);
+  invoice ledger_private.invoices := jsonb_populate_record(null::ledger_private.invoices, terms);
+  step ledger_private.step := ledger_private.new_step(book, (ledger_private.find_payer(book, terms ->> 'payer')).id);
+  true_date date := invoice.date;
+  lines jsonb;
+begin
+  invoice.book_id := book.id;
+  invoice.id := id;
+  invoice.payer_id := step.payer_id;
+  invoice.total := total;
+  invoice.date := ledger_private.open_day(book, true_date);
+  invoice.number := case when not opening then ledger_private.next_number(book, 'INV', invoice.date) end;
+  insert into ledger_private.invoices values (invoice.*);
+
+  perform ledger_private.add_due(step, invoice.id, part.head::integer, 'charge', part.share, invoice.date)
+  from unnest(ledger_private.split(total, array(
+    select greatest((l ->> 'amount')::numeric, 0) from jsonb_array_elements(invoice.lines) l)))
+    with ordinality part (share, head);
+
+  lines := ledger_private.net_lines(ledger_private.payer_line(step, 'receivable', total) || array(
+    select ledger_private.line(l ->> 'account', -(l ->> 'amount')::numeric, invoice.segment)
+    from jsonb_array_elements(invoice.lines) l));
+  if lines <> '[]' then
+    perform ledger_private.write_entry(ledger_private.new_draft(book.id, 'billing', jsonb_build_object(
+      'key', invoice.id::text, 'source_id', invoice.id, 'date', true_date, 'movable', true, 'lines', lines,
+      'memo', coalesce('Invoice ' || invoice.number, 'Opening dues'))));
+  end if;
+  perform ledger_private.finish_step(step);
+end;
+$$;
+
+-- Issues parsed invoices, each once for its key: all the payers' locks, then all the keys, and the numbers last.
+-- People's invoices are refused in a closed period; a schedule's land on the first open day.
+create function ledger_private.issue(book ledger_private.books, scope text, invoices jsonb[], paths text[])
+returns table (invoice_id bigint, replayed boolean)
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  claim record;
+  terms jsonb;
+begin
+  perform ledger_private.lock_payers(book, variadic array(
+    select (ledger_private.find_payer(book, i.terms ->> 'payer', ledger_private.field_path(i.path, 'payer'))).id
+    from unnest(invoices, paths) i (terms, path)));
+
+  for claim in
+    with claimed as materialized (
+      select i.place, (ledger_private.claim_key(book, scope, i.terms ->> 'key', i.terms, i.path)) as outcome
+      from (select * from unnest(invoices, paths) with ordinality i (terms, path, place)
+            order by i.terms ->> 'key' collate "C", i.place) i
+    )
+    select c.place::integer, (c.outcome).* from claimed c order by c.place
+  loop
+    terms := invoices[claim.place];
+    if not claim.replayed then
+      if scope <> 'scheduled_invoice' then
+        perform ledger_private.require_open(book, (terms ->> 'date')::date,
+          ledger_private.field_path(paths[claim.place], 'date'));
+      end if;
+      perform ledger_private.write_invoice(book, claim.id, terms, paths[claim.place], opening => scope = 'opening');
+    end if;
+    invoice_id := claim.id;
+    replayed := claim.replayed;
+    return next;
+  end loop;
+end;
+$$;
+
+create function ledger_private.parse_invoice(invoice jsonb, path text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  given jsonb := ledger_private.parse(invoice,
+    ledger_private.invoice_shape() || '{"key": "key", "date": "date", "due_on": "date"}', path);
+begin
+  if given ->> 'due_on' < given ->> 'date' then
+    perform ledger_private.refuse_value(given -> 'due_on', ledger_private.field_path(path, 'due_on'),
+      'on or after the invoice''s date');
+  end if;
+  return given;
+end;
+$$;
+
+create function ledger_private.issue_invoice(book_id text, invoice jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  issued record;
+begin
+  select * into issued
+  from ledger_private.issue(book, 'invoice', array[ledger_private.parse_invoice(invoice, '')], '{""}');
+  return ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
+end;
+$$;
+call ledger_private.publish('issue_invoice', 'Bills a payer by fee heads, once for its key.');
+
+create function ledger_private.issue_invoices(book_id text, invoices jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  parsed jsonb[];
+  paths text[];
+  ids bigint[];
+  replays boolean[];
+begin
+  perform ledger_private.check_batch(invoices, 'invoices');
+  select array_agg(ledger_private.parse_invoice(i.invoice, p.path)), array_agg(p.path) into parsed, paths
+  from jsonb_array_elements(invoices) with ordinality i (invoice, place), format('invoices[%s]', i.place - 1) p (path);
+  select array_agg(i.invoice_id), array_agg(i.replayed) into ids, replays
+  from ledger_private.issue(book, 'invoice', parsed, paths) i;
+  return ledger_private.batch_json((
+    select jsonb_agg(ledger_private.invoice_result(book, i.id, i.replayed))
+    from unnest(ids, replays) i (id, replayed)));
+end;
+$$;
+call ledger_private.publish('issue_invoices', 'Issues a batch of invoices: all of them, or none.');
+
+-- supabase/schemas/06_billing/07_undo_invoices.sql
+
+-- Whatever was paid on it becomes payer credit, and its late fees go with it.
+create function ledger_private.void_invoice(book_id text, invoice_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  step ledger_private.step := ledger_private.new_step(book, (ledger_private.find_invoice(book, invoice_id)).payer_id);
+  invoice ledger_private.invoices := (select ledger_private.find_invoice(book, invoice_id));
+  entry ledger_private.entries := ledger_private.entry_by_key(book.id, 'billing', invoice.id::text);
+begin
+  perform ledger_private.parse_argument('reason', reason, 'reason');
+  if invoice.void_reason <> reason then
+    perform ledger_private.fail('already_voided', 'reason',
+      format('Invoice %s is already void, for the reason %s.', invoice.id, to_jsonb(invoice.void_reason)));
+  elsif invoice.void_reason is null then
+    update ledger_private.invoices i set void_reason = reason where i.book_id = book.id and i.id = invoice.id;
+    perform ledger_private.add_due(step, invoice.id, d.head, 'charge', -d.amount, invoice.date)
+    from ledger_private.dues_of(invoice) d where d.cause = 'charge';
+    perform ledger_private.reverse(entry, reason) where entry.id is not null;
+    perform ledger_private.finish_step(step);
+  end if;
+  return ledger_private.invoice_result(book, invoice.id, replayed => invoice.void_reason is not null);
+end;
+$$;
+call ledger_private.publish('void_invoice', 'Reverses an invoice and its late fees. What was paid becomes credit.');
+
+create function ledger_private.waive_late_fees(book_id text, waiver jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(waiver,
+    '{"key": "key", "invoice_id": "name", "reason": "reason", "period?": "1..1000", "stop?": "boolean"}');
+  invoice ledger_private.invoices := ledger_private.find_invoice(book, given ->> 'invoice_id');
+  step ledger_private.step := ledger_private.new_step(book, invoice.payer_id);
+  replayed boolean := (ledger_private.claim_key(book, 'waiver', given ->> 'key', given)).replayed;
+  today date := ledger_private.today(book);
+begin
+  if not replayed then
+    perform ledger_private.post_late_fee(step, invoice, f.period, 'waiver', -f.fee, today,
+      format('late fee %s waived: %s', f.period, given ->> 'reason'))
+    from (select d.period, sum(d.amount) as fee from ledger_private.dues_of(invoice) d group by 1 order by 1) f
+    where f.fee > 0 and f.period = coalesce((given -> 'period')::integer, f.period);
+    if not found and (invoice.late_fee is null or not given @> '{"stop": true}') then
+      perform ledger_private.fail('nothing_to_waive', 'invoice_id', 'This invoice has no such late fee to waive.');
+    end if;
+
+    update ledger_private.invoices i
+    set late_fee = jsonb_build_object('stopped_on', today) || i.late_fee, next_fee_at = null
+    where i.book_id = book.id and i.id = invoice.id and given @> '{"stop": true}';
+    perform ledger_private.finish_step(step);
+  end if;
+  return ledger_private.invoice_result(book, invoice.id, replayed);
+end;
+$$;
+call ledger_private.publish('waive_late_fees', 'Waives an invoice''s late fees so far, or one period''s, for good.');
+
+-- supabase/schemas/06_billing/08_credits.sql
+
+create function ledger_private.find_credit(book ledger_private.books, credit_id text, field text)
+returns ledger_private.credits
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(credit_id);
+  credit ledger_private.credits;
+begin
+  select * into credit from ledger_private.credits c where c.book_id = book.id and c.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown(field, credit_id, 'payment or credit');
+  end if;
+  return credit;
+end;
+$$;
+
+create function ledger_private.credit_state(credit ledger_private.credits) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select case when bool_or(r.kind = 'void') then 'void' when bool_or(r.kind = 'bounce') then 'bounced'
+      when sum(r.amount) filter (where r.kind = 'chargeback') > 0 then 'charged_back'
+      when sum(r.amount) filter (where r.kind = 'refund') >= credit.amount then 'refunded'
+      when sum(r.amount) filter (where r.kind = 'refund') > 0 then 'part_refunded' else 'standing' end
+    from ledger_private.returns r where r.book_id = credit.book_id and r.credit_id = credit.id);
+end;
+$$;
+
+create function ledger_private.credit_json(credit ledger_private.credits) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(credit, 'id', 'amount') - '{payer_id,invoices}'::text[] || jsonb_build_object(
+    'payer', ledger_private.payer_code(credit.book_id, credit.payer_id), 'state', ledger_private.credit_state(credit),
+    'returned', ledger_private.returned_of(credit)::text, 'unused', ledger_private.unused_of(credit)::text,
+    'allocations', array(
+      select jsonb_build_object('invoice_id', d.invoice_id::text, 'amount', (-sum(d.amount))::text)
+      from ledger_private.dues d where d.book_id = credit.book_id and d.credit_id = credit.id
+      group by d.invoice_id having sum(d.amount) <> 0 order by min(d.id)));
+end;
+$$;
+
+create function ledger_private.credit_result(book ledger_private.books, label text, credit_id bigint, replayed boolean)
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', ledger_private.status(replayed, 'posted'),
+    label, ledger_private.credit_json(ledger_private.find_credit(book, credit_id::text, label)));
+end;
+$$;
+
+create function ledger_private.named_invoices(book ledger_private.books, payer bigint, ids jsonb) returns bigint[]
+language plpgsql stable set search_path = '' as $$
+declare
+  invoice ledger_private.invoices;
+  named bigint[] := array[]::bigint[];
+begin
+  for i in 0 .. coalesce(jsonb_array_length(ids), 0) - 1 loop
+    invoice := ledger_private.find_invoice(book, ids ->> i, format('invoices[%s]', i));
+    if invoice.payer_id <> payer then
+      perform ledger_private.fail('not_found', format('invoices[%s]', i),
+        format('invoices[%s] is %s, which is another payer''s invoice.', i, ids -> i));
+    end if;
+    named := named || invoice.id;
+  end loop;
+  return named;
+end;
+$$;
+
+-- Gives the step's payer a credit, from {id, kind, amount, date, account, method, reference, memo, invoices}.
+create function ledger_private.add_credit(step ledger_private.step, fields jsonb) returns ledger_private.credits
+language plpgsql set search_path = '' as $$
+declare
+  credit ledger_private.credits := jsonb_populate_record(null::ledger_private.credits, fields - 'invoices');
+begin
+  credit.book_id := (step.book).id;
+  credit.payer_id := step.payer_id;
+  credit.true_date := credit.date;
+  credit.date := ledger_private.open_day(step.book, credit.date);
+  credit.invoices := ledger_private.named_invoices(step.book, step.payer_id, fields -> 'invoices');
+  insert into ledger_private.credits values (credit.*);
+  perform ledger_private.make_room_for(step, credit) where credit.kind = 'payment';
+  return credit;
+end;
+$$;
+
+create function ledger_private.require_owed(step ledger_private.step, given jsonb) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  named bigint[] := ledger_private.named_invoices(step.book, step.payer_id, given -> 'invoices');
+  owed numeric := (
+    select coalesce(sum(d.amount), 0) from ledger_private.dues d
+    where d.book_id = (step.book).id and d.payer_id = step.payer_id and (named = '{}' or d.invoice_id = any (named)));
+begin
+  if (given ->> 'amount')::numeric > owed then
+    perform ledger_private.fail('amount_too_large', 'amount',
+      format('amount is %s, but only %s is owed.', given ->> 'amount', owed));
+  end if;
+end;
+$$;
+
+-- A credit that a person records: debits its account and meets the payer's invoices.
+create function ledger_private.record_credit(book ledger_private.books, kind text, given jsonb, label text)
+returns jsonb
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  step ledger_private.step := ledger_private.new_step(book, (ledger_private.find_payer(book, given ->> 'payer')).id);
+  claim record := ledger_private.claim_key(book, kind, given ->> 'key', given);
+  day date := coalesce((given ->> 'date')::date, ledger_private.today(book));
+  credit ledger_private.credits;
+begin
+  if not claim.replayed then
+    perform ledger_private.require_open(book, day, 'date'),
+      ledger_private.require_account(book, given ->> 'account', 'account');
+    perform ledger_private.require_owed(step, given) where kind = 'write_off';
+    credit := ledger_private.add_credit(step, given || jsonb_build_object('id', claim.id, 'kind', kind, 'date', day));
+    perform ledger_private.finish_step(step, ledger_private.new_draft(book.id, 'billing', jsonb_build_object(
+      'key', credit.id::text, 'source_id', credit.id, 'date', day,
+      'lines', jsonb_build_array(ledger_private.line(credit.account, credit.amount)),
+      'memo', case kind when 'payment' then concat_ws(' by ', 'Payment', credit.method)
+        when 'credit_note' then 'Credit note' when 'write_off' then 'Write-off' else 'Opening credit' end
+    )), credit.amount);
+  end if;
+  return ledger_private.credit_result(book, label, claim.id, claim.replayed);
+end;
+$$;
+
+create function ledger_private.credit_shape() returns jsonb
+language sql immutable set search_path = ''
+return '{"key": "key", "payer": "code", "date?": "date", "amount": "amount", "account": "code", "memo?": "memo",
+  "invoices?": ["name", 0, 100]}'::jsonb;
+
+create function ledger_private.record_payment(book_id text, payment jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+begin
+  return ledger_private.record_credit(book, 'payment', ledger_private.parse(payment,
+    ledger_private.credit_shape() || '{"method?": "cash|cheque|transfer", "reference?": "name"}'), 'payment');
+end;
+$$;
+call ledger_private.publish('record_payment', 'Records cash, a cheque or a transfer, and meets the payer''s invoices.');
+
+create function ledger_private.issue_credit_note(book_id text, credit jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+begin
+  return ledger_private.record_credit(book, 'credit_note', ledger_private.parse(credit, ledger_private.credit_shape()),
+    'credit');
+end;
+$$;
+call ledger_private.publish('issue_credit_note', 'Reduces what a payer owes. Any excess is their credit.');
+
+create function ledger_private.write_off(book_id text, credit jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+begin
+  return ledger_private.record_credit(book, 'write_off', ledger_private.parse(credit, ledger_private.credit_shape()),
+    'credit');
+end;
+$$;
+call ledger_private.publish('write_off', 'Gives up part or all of what a payer owes.');
+
+create function ledger_private.opening_account(book ledger_private.books) returns text
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.provide_account(book, 'opening_equity', '{equity}', 'Opening balances', null, 'The account');
+  return 'opening_equity';
+end;
+$$;
+
+create function ledger_private.record_opening_dues(book_id text, opening jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(opening, ledger_private.late_fee_shape() || '{"key": "key", "payer": "code",
+    "date": "date", "amount": "signed_amount", "due_on?": "date", "subject?": "name"}');
+  line jsonb := jsonb_build_object('account', ledger_private.opening_account(book),
+    'amount', ltrim(given ->> 'amount', '-'));
+  issued record;
+begin
+  if given ->> 'amount' like '-%' then
+    return ledger_private.record_credit(book, 'opening', given || line, 'credit');
+  end if;
+  select * into issued from ledger_private.issue(book, 'opening', array[jsonb_build_object('due_on', given -> 'date')
+    || given || jsonb_build_object('lines', jsonb_build_array(line || '{"description": "Earlier dues"}'))], '{""}');
+  return ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
+end;
+$$;
+call ledger_private.publish('record_opening_dues',
+  'Records what a payer owed at the cut-over or, if negative, had paid in advance.');
+
+-- supabase/schemas/06_billing/09_returns.sql
+
+-- Money going back is a new entry on its own day. `given` has a reason, and perhaps an amount, a date and an account.
+create function ledger_private.record_return(book ledger_private.books, kind text, key text, given jsonb, field text)
+returns jsonb
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  credit ledger_private.credits := ledger_private.find_credit(book, given ->> field, field);
+  step ledger_private.step := ledger_private.new_step(book, credit.payer_id);
+  claim record := ledger_private.claim_key(book, kind, key, given);
+  remaining numeric := credit.amount - (select ledger_private.returned_of(credit));
+  amount numeric := coalesce((given ->> 'amount')::numeric, remaining);
+  account text := coalesce(given ->> 'account', credit.account);
+  day date := coalesce((given ->> 'date')::date,
+    case kind when 'void' then ledger_private.open_day(book, credit.date) else ledger_private.today(book) end);
+begin
+  if not claim.replayed then
+    if credit.method = 'gateway' then
+      perform ledger_private.fail('not_voidable', field,
+        'This payment came through a gateway. Refund it there, and the ledger will follow.');
+    elsif (kind = 'bounce' and credit.kind <> 'payment') or (kind = 'refund' and credit.kind = 'write_off') then
+      perform ledger_private.fail('not_voidable', field, format('%s is no payment. Void it instead.', field));
+    elsif amount > remaining or amount = 0 then
+      perform ledger_private.fail('amount_too_large', 'amount',
+        format('%s of the %s remains to be taken back.', remaining, credit.amount));
+    elsif day < credit.date then
+      perform ledger_private.refuse_value(to_jsonb(day), 'date', 'on or after ' || ledger_private.iso(credit.date));
+    elsif kind = 'refund' and credit.kind <> 'payment' and not given ? 'account' then
+      perform ledger_private.fail('missing', 'account', 'account is required: say where this credit is paid out from.');
+    end if;
+    perform ledger_private.require_open(book, day, 'date');
+    perform ledger_private.require_account(book, account, 'account') where kind = 'refund';
+
+    perform ledger_private.take_back(step, credit, kind, amount, day, given ->> 'reason');
+    perform ledger_private.finish_step(step, ledger_private.new_draft(book.id, 'billing', jsonb_build_object(
+      'key', claim.id::text, 'source_id', credit.id, 'date', day,
+      'lines', jsonb_build_array(ledger_private.line(account, -amount)),
+      'memo', left(case kind when 'refund' then 'Refund' when 'bounce' then 'Bounced' else 'Void' end
+        || ': ' || (given ->> 'reason'), 1000))), -amount);
+  end if;
+  return ledger_private.credit_result(book, replace(field, '_id', ''), credit.id, claim.replayed);
+end;
+$$;
+
+create function ledger_private.refund_payment(book_id text, refund jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(refund,
+    '{"key": "key", "payment_id": "name", "amount": "amount", "reason": "reason",
+      "date?": "date", "account?": "code"}');
+begin
+  return ledger_private.record_return(book, 'refund', given ->> 'key', given, 'payment_id');
+end;
+$$;
+call ledger_private.publish('refund_payment', 'Pays back part or all of a payment: its unused credit first.');
+
+create function ledger_private.bounce_payment(book_id text, bounce jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(bounce, '{"payment_id": "name", "reason": "reason", "date?": "date"}');
+begin
+  return ledger_private.record_return(book, 'bounce', given ->> 'payment_id', given, 'payment_id');
+end;
+$$;
+call ledger_private.publish('bounce_payment', 'Records that a cheque bounced, once. Late fees count it as never paid.');
+
+create function ledger_private.void_credit(book_id text, credit_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+begin
+  return ledger_private.record_return(book, 'void', credit_id, jsonb_build_object(
+    'credit_id', credit_id, 'reason', ledger_private.parse_argument('reason', reason, 'reason')), 'credit_id');
+end;
+$$;
+call ledger_private.publish('void_credit', 'Undoes a payment, credit note or write-off that was recorded by mistake.');
+
+-- supabase/schemas/06_billing/10_read.sql
+
+create function ledger_private.payer_balance_json(book ledger_private.books, payer bigint, day date) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  receivable text := ledger_private.billing_account(book.id, 'receivable');
+begin
+  return (
+    select jsonb_build_object(
+      'due', coalesce(sum(l.amount) filter (where l.account = receivable), 0)::text,
+      'credit', coalesce(-sum(l.amount) filter (where l.account <> receivable), 0)::text)
+    from ledger_private.lines l where l.book_id = book.id and l.payer_id = payer and l.date <= day);
+end;
+$$;
+
+create function ledger_private.payer_balance(book_id text, payer text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
+begin
+  return ledger_private.payer_balance_json(book, (ledger_private.find_payer(book, payer)).id, day)
+    || jsonb_build_object('as_of', day, 'currency', book.currency);
+end;
+$$;
+call ledger_private.publish('payer_balance', 'What a payer owes and has in credit as of a day, from the journal.');
+
+create function ledger_private.payer_statement(book_id text, payer text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
+  of_payer bigint := (ledger_private.find_payer(book, payer)).id;
+begin
+  return ledger_private.page(array(
+    select jsonb_build_object('date', m.date, 'entry_id', e.id::text, 'memo', e.memo, 'source', e.source,
+      'amount', m.amount::text, 'balance', m.balance::text)
+    from (
+      select l.date, l.entry_id, sum(l.amount) as amount,
+        sum(sum(l.amount)) over (order by l.date, l.entry_id) as balance
+      from ledger_private.lines l where l.book_id = book.id and l.payer_id = of_payer group by l.date, l.entry_id
+    ) m, ledger_private.find_entry(book.id, m.entry_id::text) e
+    where m.amount <> 0 and m.date <@ ledger_private.days_of(given)
+      and ((m.date, m.entry_id) > (left(given ->> 'cursor', 10)::date, ledger_private.id_cursor(given))) is not false
+    order by m.date, m.entry_id limit ledger_private.fetch_size(given)), given, 'date', 'entry_id');
+end;
+$$;
+call ledger_private.publish('payer_statement',
+  'Lists what changed a payer''s balance, oldest first, with the balance.');
+
+-- What the payers with ids in a range owed on a day, by how long it was overdue.
+create function ledger_private.aged_dues(book ledger_private.books, day date, first_payer bigint, last_payer bigint)
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('due', coalesce(sum(o.owed), 0)::text,
+      'not_yet_due', coalesce(sum(o.owed) filter (where o.days <= 0), 0)::text,
+      'days_1_30', coalesce(sum(o.owed) filter (where o.days between 1 and 30), 0)::text,
+      'days_31_60', coalesce(sum(o.owed) filter (where o.days between 31 and 60), 0)::text,
+      'days_61_90', coalesce(sum(o.owed) filter (where o.days between 61 and 90), 0)::text,
+      'over_90', coalesce(sum(o.owed) filter (where o.days > 90), 0)::text)
+    from (
+      select sum(d.amount) as owed,
+        day - (select i.due_on from ledger_private.invoices i where i.book_id = book.id and i.id = d.invoice_id) as days
+      from ledger_private.dues d
+      where d.book_id = book.id and d.payer_id between first_payer and last_payer and d.date <= day
+      group by d.payer_id, d.invoice_id having sum(d.amount) <> 0 offset 0) o);
+end;
+$$;
+
+create function ledger_private.dues_by_age(book_id text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
+begin
+  return ledger_private.aged_dues(book, day, 0, 9223372036854775807) || jsonb_build_object('as_of', day);
+end;
+$$;
+call ledger_private.publish('dues_by_age', 'What all payers owed as of a day, by how long it was overdue.');
+
+create function ledger_private.list_dues(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"as_of?": "date"}', 'code');
+begin
+  return ledger_private.page(array(
+    select jsonb_build_object('payer', p.code, 'name', p.name) || aged
+    from ledger_private.payers p,
+      ledger_private.aged_dues(book, ledger_private.as_of_day(book, given ->> 'as_of'), p.id, p.id) aged
+    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '') and aged ->> 'due' <> '0'
+    order by p.code limit ledger_private.fetch_size(given)), given, 'payer');
+end;
+$$;
+call ledger_private.publish('list_dues', 'Lists the payers who owed something as of a day, with their dues by age.');
+
+create function ledger_private.get_invoice(book_id text, invoice_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  invoice ledger_private.invoices := ledger_private.find_invoice(ledger_private.authorize(book_id, 'read'), invoice_id);
+begin
+  return jsonb_build_object('invoice', ledger_private.invoice_json(invoice), 'history', array(
+    select ledger_private.row_json(d, 'amount', 'credit_id') - '{id,payer_id,invoice_id,step_id}'::text[]
+    from ledger_private.dues_of(invoice) d order by d.id));
+end;
+$$;
+call ledger_private.publish('get_invoice', 'Reads an invoice, with every change in what is owed on it.');
+
+create function ledger_private.payer_filter(book ledger_private.books, filter jsonb) returns bigint
+language plpgsql stable set search_path = '' as $$
+begin
+  return case when filter ? 'payer' then (ledger_private.find_payer(book, filter ->> 'payer')).id end;
+end;
+$$;
+
+create function ledger_private.list_invoices(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"payer?": "code", "subject?": "name", "state?": "open|paid|void", "from?": "date", "to?": "date"}', 'id');
+  of_payer bigint := ledger_private.payer_filter(book, given);
+begin
+  return ledger_private.page(array(
+    select ledger_private.invoice_json(i) from ledger_private.invoices i
+    where i.book_id = book.id and i.id < ledger_private.id_cursor(given) and i.date <@ ledger_private.days_of(given)
+      and (of_payer is null or i.payer_id = of_payer) and (not given ? 'subject' or i.subject = given ->> 'subject')
+      and (not given ? 'state' or given ->> 'state' = case when i.void_reason is not null then 'void'
+        when ledger_private.owed_on(i) > 0 then 'open' else 'paid' end)
+    order by i.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_invoices', 'Lists invoices with what is due on each, newest first.');
+
+create function ledger_private.list_credits(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"payer?": "code", "kind?": "payment|credit_note|write_off|opening", "from?": "date", "to?": "date"}', 'id');
+  of_payer bigint := ledger_private.payer_filter(book, given);
+begin
+  return ledger_private.page(array(
+    select ledger_private.credit_json(c) from ledger_private.credits c
+    where c.book_id = book.id and c.id < ledger_private.id_cursor(given) and c.date <@ ledger_private.days_of(given)
+      and (of_payer is null or c.payer_id = of_payer) and (not given ? 'kind' or c.kind = given ->> 'kind')
+    order by c.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_credits', 'Lists payments, credit notes and write-offs, newest first.');
 
 -- supabase/schemas/07_schedules/01_rule.sql
 
@@ -3403,7 +5271,7 @@ create table ledger_private.schedule_versions (
   rrule text,
   rule ledger_private.rule,
   shift text check (shift in ('none', 'previous', 'next')),
-  entry jsonb,
+  posts jsonb, -- {entry} or {invoice}
   recorded_by uuid default ledger_private.caller(),
   recorded_at timestamptz not null default ledger_private.now(),
   primary key (book_id, schedule_id, effective_on, id),
@@ -3442,7 +5310,7 @@ end;
 $$;
 
 create type ledger_private.span as (
-  first_day date, last_day date, rrule text, rule ledger_private.rule, shift text, entry jsonb
+  first_day date, last_day date, rrule text, rule ledger_private.rule, shift text, posts jsonb
 );
 
 -- A schedule's versions as spans of days, each with everything that is in force during it.
@@ -3461,13 +5329,13 @@ begin
       return next span;
     end if;
     span := row(version.effective_on, date '2199-12-31', coalesce(version.rrule, span.rrule),
-      coalesce(version.rule, span.rule), coalesce(version.shift, span.shift), coalesce(version.entry, span.entry));
+      coalesce(version.rule, span.rule), coalesce(version.shift, span.shift), coalesce(version.posts, span.posts));
   end loop;
   return next span;
 end;
 $$;
 
-create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, entry jsonb);
+create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, posts jsonb);
 
 -- The first occurrence after a day that nothing has become of yet, or null.
 create function ledger_private.next_occurrence(book ledger_private.books, schedule ledger_private.schedules, after date)
@@ -3486,7 +5354,7 @@ begin
         select from ledger_private.occurrences o
         where o.book_id = book.id and o.schedule_id = schedule.id and o.occurs_on = day
       ) then
-        return row(book.id, schedule.id, day, ledger_private.shifted(day, span.shift, book), span.entry)
+        return row(book.id, schedule.id, day, ledger_private.shifted(day, span.shift, book), span.posts)
           ::ledger_private.occurrence;
       end if;
     end loop;
@@ -3514,9 +5382,7 @@ begin
   update ledger_private.schedules s
   set last_run_on = schedule.last_run_on, paused_from = schedule.paused_from, ends_on = schedule.ends_on,
     next_on = upcoming.occurs_on, next_post_on = upcoming.post_on,
-    -- Where the clocks make midnight come twice, Postgres takes the second; the day begins at the first.
-    due_at = least(upcoming.post_on::timestamp at time zone book.time_zone,
-      (upcoming.post_on - interval '1 second') at time zone book.time_zone + interval '1 second'),
+    due_at = ledger_private.midnight(book, upcoming.post_on),
     failures = 0, error = null
   where s.book_id = book.id and s.id = schedule.id;
 end;
@@ -3539,11 +5405,22 @@ begin
 end;
 $$;
 
--- Claims occurrences and posts those that it won, as ordinary entries. Returns how many.
+create function ledger_private.issue_occurrences(book_id uuid, due ledger_private.occurrence[]) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform from ledger_private.issue((select b from ledger_private.books b where b.id = book_id), 'scheduled_invoice',
+    array(select (d.posts -> 'invoice') - 'due_days' || jsonb_build_object(
+      'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'date', d.post_on,
+      'due_on', d.post_on + (d.posts #> '{invoice,due_days}')::integer) from unnest(due) d),
+    array_fill('invoice'::text, array[cardinality(due)]));
+end;
+$$;
+
+-- Claims occurrences and posts those that it won, as ordinary entries or invoices. Returns how many.
 create function ledger_private.post_occurrences(due ledger_private.occurrence[], actor uuid) returns integer
 language plpgsql set search_path = '' as $$
 declare
-  drafts ledger_private.draft[];
+  won ledger_private.occurrence[];
 begin
   with claimed as (
     insert into ledger_private.occurrences (book_id, schedule_id, occurs_on, outcome)
@@ -3552,13 +5429,18 @@ begin
     returning schedule_id, occurs_on
   )
   select array(
-    select ledger_private.new_draft(d.book_id, 'schedule', d.entry || jsonb_build_object(
+    select d from unnest(due) d
+    where ((d.schedule_id, d.occurs_on) in (select c.schedule_id, c.occurs_on from claimed c)) is true
+  ) into won;
+
+  perform ledger_private.issue_occurrences(d.book_id, array_agg(d order by d.post_on, d.schedule_id))
+  from unnest(won) d where d.posts ? 'invoice' group by d.book_id order by d.book_id;
+  perform ledger_private.write_entries(array(
+    select ledger_private.new_draft(d.book_id, 'schedule', (d.posts -> 'entry') || jsonb_build_object(
       'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'source_id', d.schedule_id,
       'date', d.post_on, 'true_date', d.occurs_on, 'movable', true, 'recorded_by', actor, 'path', 'entry'))
-    from unnest(due) d
-    where ((d.schedule_id, d.occurs_on) in (select c.schedule_id, c.occurs_on from claimed c)) is true
-  ) into drafts;
-  return cardinality(ledger_private.write_entries(drafts));
+    from unnest(won) d where d.posts ? 'entry'));
+  return cardinality(won);
 end;
 $$;
 
@@ -3583,7 +5465,9 @@ begin
       exit when upcoming.post_on is null or upcoming.post_on > today or lines_left <= 0
         or ledger_private.is_paused_on(schedule, upcoming.post_on);
       due := array_append(due, upcoming);
-      lines_left := lines_left - jsonb_array_length(upcoming.entry -> 'lines');
+      -- An invoice takes about as long as 20 lines, besides its own.
+      lines_left := lines_left - coalesce(jsonb_array_length(upcoming.posts #> '{entry,lines}'),
+        20 + jsonb_array_length(upcoming.posts #> '{invoice,lines}'));
       schedule.last_run_on := upcoming.occurs_on;
     end loop;
     -- Never past an occurrence that is still to post, such as Saturday's while it waits for Monday.
@@ -3692,7 +5576,7 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.row_json(schedule) - '{due_at,failures}'::text[] || (
     select jsonb_build_object('state', ledger_private.schedule_state(schedule),
-      'start', (t.rule).model, 'rrule', t.rrule, 'shift', t.shift, 'entry', t.entry)
+      'start', (t.rule).model, 'rrule', t.rrule, 'shift', t.shift) || t.posts
     from ledger_private.timeline(schedule) t
     where coalesce(schedule.next_on, '2199-12-31') between t.first_day and t.last_day);
 end;
@@ -3722,7 +5606,8 @@ begin
   end loop;
 
   return jsonb_build_object('schedule', ledger_private.schedule_json(schedule), 'upcoming', upcoming, 'versions', (
-    select jsonb_agg(to_jsonb(v) - '{book_id,schedule_id,id,rule}'::text[] order by v.effective_on, v.id)
+    select jsonb_agg(to_jsonb(v) - '{book_id,schedule_id,id,rule,posts}'::text[] || coalesce(v.posts, '{}')
+      order by v.effective_on, v.id)
     from ledger_private.schedule_versions v where v.book_id = book.id and v.schedule_id = schedule.id));
 end;
 $$;
@@ -3795,11 +5680,14 @@ $$;
 create function ledger_private.parse_terms(terms jsonb, shape jsonb) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
-  if jsonb_typeof(terms) = 'object' and terms -> 'entry' <> 'null' then
-    return ledger_private.parse(terms - 'entry', shape)
+  if terms -> 'entry' <> 'null' and terms -> 'invoice' <> 'null' then
+    perform ledger_private.fail('invalid', 'invoice', 'A schedule posts an entry or issues an invoice, not both.');
+  elsif terms -> 'entry' <> 'null' then
+    return ledger_private.parse(terms - '{entry,invoice}'::text[], shape)
       || jsonb_build_object('entry', ledger_private.parse_entry(terms -> 'entry', '{}', 'entry'));
   end if;
-  return ledger_private.parse(terms, shape || '{"entry?": {}}');
+  return ledger_private.parse(terms, shape || jsonb_build_object(
+    'entry?', '{}'::jsonb, 'invoice?', ledger_private.invoice_shape() || '{"due_days": "0..365"}'));
 end;
 $$;
 
@@ -3814,8 +5702,10 @@ begin
     perform ledger_private.check_draft(book,
       ledger_private.new_draft(book.id, 'schedule', (terms -> 'entry') || '{"movable": true, "path": "entry"}'));
   end if;
-  insert into ledger_private.schedule_versions (book_id, schedule_id, effective_on, id, rrule, rule, shift, entry)
-  values (book.id, schedule_id, effective_on, id, terms ->> 'rrule', rule, terms ->> 'shift', terms -> 'entry');
+  perform ledger_private.check_invoice(book, terms -> 'invoice', 'invoice') where terms ? 'invoice';
+  insert into ledger_private.schedule_versions (book_id, schedule_id, effective_on, id, rrule, rule, shift, posts)
+  values (book.id, schedule_id, effective_on, id, terms ->> 'rrule', rule, terms ->> 'shift',
+    (select jsonb_object_agg(t.key, t.value) from jsonb_each(terms) t where t.key in ('entry', 'invoice')));
 end;
 $$;
 
@@ -3848,8 +5738,8 @@ declare
   first_on date;
   posted integer;
 begin
-  if not given ? 'entry' then
-    perform ledger_private.fail('missing', 'entry', 'entry is required.');
+  if not given ?| array['entry', 'invoice'] then
+    perform ledger_private.fail('missing', 'entry', 'entry or invoice is required.');
   end if;
   claim := ledger_private.claim_key(book, 'schedule', given ->> 'key', given);
   if claim.replayed then
@@ -3877,7 +5767,7 @@ begin
   return ledger_private.schedule_result(book, created.id::text, 'created') || jsonb_build_object('posted', posted);
 end;
 $$;
-call ledger_private.publish('create_schedule', 'Creates a recurring entry, and posts what is already due.');
+call ledger_private.publish('create_schedule', 'Creates a recurring entry or invoice, and posts what is already due.');
 
 -- supabase/schemas/07_schedules/10_change.sql
 
@@ -3973,8 +5863,8 @@ begin
     return ledger_private.schedule_result(book, schedule_id, 'replayed') || jsonb_build_object('effective_on', (
       select v.effective_on from ledger_private.schedule_versions v
       where v.book_id = book.id and v.schedule_id = schedule.id and v.id = claim.id));
-  elsif not given ?| array['rrule', 'shift', 'entry'] then
-    perform ledger_private.fail('missing', 'entry', 'A change needs an entry, an rrule or a shift.');
+  elsif not given ?| array['rrule', 'shift', 'entry', 'invoice'] then
+    perform ledger_private.fail('missing', 'entry', 'A change needs an entry, an invoice, an rrule or a shift.');
   end if;
 
   schedule := ledger_private.caught_up(book, schedule);
@@ -4112,6 +6002,17 @@ end;
 $$;
 call ledger_private.publish('skip_occurrence', 'Keeps one occurrence from ever posting.');
 
+-- What a posted occurrence became: {entry} or {invoice}.
+create function ledger_private.occurrence_json(book ledger_private.books, occurrence_key text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce(
+    (select ledger_private.invoice_result(book, k.id, false) - 'status' from ledger_private.keys k
+     where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = occurrence_key),
+    jsonb_build_object('entry', ledger_private.entry_json(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
+end;
+$$;
+
 create function ledger_private.post_occurrence(book_id text, schedule_id text, occurs_on text) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
@@ -4126,8 +6027,7 @@ begin
     perform ledger_private.replan(book, schedule);
   end if;
   return ledger_private.schedule_result(book, schedule_id, ledger_private.status(replayed, 'posted'))
-    || jsonb_build_object('entry', ledger_private.entry_json(
-      ledger_private.entry_by_key(book.id, 'schedule', ledger_private.occurrence_key(schedule.id, occurs_on::date))));
+    || ledger_private.occurrence_json(book, ledger_private.occurrence_key(schedule.id, occurs_on::date));
 end;
 $$;
 call ledger_private.publish('post_occurrence', 'Posts one occurrence early, dated today. It does not post again.');
@@ -4184,12 +6084,29 @@ create table ledger_private.connections (
   mode text not null check (mode in ('live', 'test')),
   merchant_id text not null,
   starts_on date not null,
-  -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, bank.
+  -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, surcharges, bank.
   accounts jsonb not null,
+  -- Stands in for the gateway's own host, for a proxy or a test.
+  api_url text,
   secret_id uuid not null,
   primary key (book_id, id),
   constraint merchant_in_one_book unique (gateway, mode, merchant_id)
 );
+
+-- What we asked a payer for. It is how a payment finds its payer: nothing that the browser could set is trusted.
+create table ledger_private.orders (
+  book_id uuid not null,
+  connection_id uuid not null,
+  reference text collate "C" not null,
+  remote_id text,
+  payer_id bigint not null,
+  amount bigint not null check (amount > 0),
+  invoices jsonb not null,
+  primary key (book_id, connection_id, reference),
+  foreign key (book_id, connection_id) references ledger_private.connections,
+  foreign key (book_id, payer_id) references ledger_private.payers
+);
+create index on ledger_private.orders (book_id, payer_id);
 
 create table ledger_private.gateway_events (
   book_id uuid not null,
@@ -4200,34 +6117,79 @@ create table ledger_private.gateway_events (
   type text not null,
   body bytea,
   facts jsonb not null,
-  state text not null check (state in ('applied', 'ignored', 'failed')),
+  -- Waiting: for the worker to ask the gateway.
+  state text not null check (state in ('applied', 'ignored', 'waiting', 'failed')),
   error text,
   received_at timestamptz not null default ledger_private.now(),
   primary key (book_id, id),
   unique (book_id, connection_id, digest),
   foreign key (book_id, connection_id) references ledger_private.connections
 );
+create index on ledger_private.gateway_events (received_at) where body is not null;
 
--- What a gateway says happened, once for each of its ids, however many events repeat it.
+-- What a gateway says happened, once for each of its ids, however many events and reports repeat it.
 create table ledger_private.facts (
   book_id uuid not null,
+  id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
-  kind text not null check (kind in ('payment', 'gateway_fee')),
+  kind text not null,
   reference text collate "C" not null,
-  id bigint not null,
-  amount bigint not null,
+  -- Waiting: for its payment. Held: it belongs to a payment from before the connection, and posts when it settles.
+  state text not null default 'waiting' check (state in ('waiting', 'held', 'posted')),
+  -- Once it has left `waiting`, in the book's currency. `charged_*` then holds a foreign original.
+  amount bigint not null check (amount >= 0),
+  currency text not null,
+  charged_amount bigint,
+  charged_currency text,
+  tax bigint not null check (tax between 0 and amount),
   happened_on date not null,
-  -- Null when it happened before the connection's starts_on, or moves no money.
+  -- The payment that it belongs to: as the gateway named it, and once found.
+  payment text collate "C",
+  payment_id bigint,
   entry_id bigint,
-  primary key (book_id, connection_id, kind, reference),
+  -- The rest is a payment's: its second id, our order, the part that paid the gateway, and whose money it is.
+  alias text collate "C",
+  order_reference text collate "C",
+  surcharge bigint not null default 0,
+  credit_id bigint,
+  primary key (book_id, id),
+  constraint facts_once unique (book_id, connection_id, reference, kind),
   foreign key (book_id, connection_id) references ledger_private.connections,
-  foreign key (book_id, entry_id) references ledger_private.entries
+  foreign key (book_id, entry_id) references ledger_private.entries,
+  foreign key (book_id, credit_id) references ledger_private.credits
+);
+create index on ledger_private.facts (book_id, connection_id, alias) where alias is not null;
+create index on ledger_private.facts (book_id, connection_id, order_reference) where order_reference is not null;
+create index on ledger_private.facts (book_id, connection_id, payment) where state = 'waiting';
+create index on ledger_private.facts (book_id, payment_id) where payment_id is not null;
+
+-- Where the gateway and the ledger disagree. One cause is one row, kept for ever.
+create table ledger_private.discrepancies (
+  book_id uuid not null,
+  id bigint not null default nextval('ledger_private.ids'),
+  connection_id uuid not null,
+  kind text not null,
+  reference text collate "C" not null,
+  -- The kind of fact or report line, since a refund and its failure share a reference.
+  subject text not null,
+  gateway_amount numeric,
+  ledger_amount numeric,
+  message text not null,
+  -- The ledger mended it by itself.
+  healed boolean not null default false,
+  opened_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, id),
+  unique (book_id, connection_id, reference, kind, subject),
+  foreign key (book_id, connection_id) references ledger_private.connections
 );
 
-call ledger_private.make_append_only('ledger_private.facts');
+call ledger_private.make_append_only('ledger_private.orders');
+call ledger_private.make_append_only('ledger_private.discrepancies');
 call ledger_private.show_to_members('ledger_private.connections');
+call ledger_private.show_to_members('ledger_private.orders');
 call ledger_private.show_to_members('ledger_private.gateway_events');
 call ledger_private.show_to_members('ledger_private.facts');
+call ledger_private.show_to_members('ledger_private.discrepancies');
 
 -- supabase/schemas/08_gateways/02_connections.sql
 
@@ -4236,10 +6198,32 @@ language sql stable set search_path = ''
 return to_jsonb(connection) - '{book_id,secret_id}'::text[]
   || jsonb_build_object('webhook_path', format('/functions/v1/webhooks/%s/%s', (connection).gateway, (connection).id));
 
-create function ledger_private.secrets_of(connection ledger_private.connections) returns jsonb
+create function ledger_private.find_connection(book ledger_private.books, connection_id text)
+returns ledger_private.connections
 language plpgsql stable set search_path = '' as $$
+declare
+  wanted uuid := ledger_private.as_uuid(connection_id);
+  connection ledger_private.connections;
 begin
-  return (select s.decrypted_secret::jsonb from vault.decrypted_secrets s where s.id = connection.secret_id);
+  select * into connection from ledger_private.connections c where c.book_id = book.id and c.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('connection_id', connection_id, 'connection');
+  end if;
+  return connection;
+end;
+$$;
+
+create function ledger_private.parse_gateway_secrets(secrets jsonb, mode text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  given jsonb := ledger_private.parse(secrets,
+    '{"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}', 'secrets');
+begin
+  if substring(coalesce(given ->> 'key_id', '') from '^rzp_(live|test)_') <> mode
+    or substring(coalesce(given ->> 'key_secret', '') from '^[sr]k_(live|test)_') <> mode then
+    perform ledger_private.fail('mixed_modes', 'secrets', format('mode is %s, but the API key is not.', mode));
+  end if;
+  return given;
 end;
 $$;
 
@@ -4251,12 +6235,20 @@ begin
   perform ledger_private.provide_account(book, accounts ->> a.purpose, a.types::text[], a.name,
     case when a.managed then a.purpose end, 'accounts.' || a.purpose)
   from (values
-    ('clearing', '{asset}', initcap(gateway) || ' clearing', true),
+    ('clearing', '{asset}', ledger_private.gateway_name(gateway) || ' clearing', true),
     ('unapplied', '{liability}', 'Unapplied money', true),
     ('gateway_fees', '{expense}', 'Gateway fees', false),
     ('tax', '{expense,asset}', 'Tax on gateway fees', false),
+    ('surcharges', '{income}', 'Surcharges paid by payers', false),
     ('bank', '{asset}', 'Bank', false)
   ) a (purpose, types, name, managed);
+end;
+$$;
+
+create function ledger_private.gateway_name(gateway text) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case gateway when 'payu' then 'PayU' else initcap(gateway) end;
 end;
 $$;
 
@@ -4265,27 +6257,32 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
   given jsonb := ledger_private.parse(connection, '{
-    "gateway": "razorpay", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
-    "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code", "bank?": "code"},
-    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+    "gateway": "razorpay|payu|stripe", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
+    "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code",
+      "surcharges?": "code", "bank?": "code"},
+    "api_url?": "url", "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+  secrets jsonb := ledger_private.parse_gateway_secrets(given -> 'secrets', given ->> 'mode');
   wanted ledger_private.connections := jsonb_populate_record(null::ledger_private.connections, given);
   replayed boolean;
 begin
+  perform ledger_private.check_outbound_url(wanted.api_url, 'api_url') where given ? 'api_url';
   wanted.accounts := jsonb_build_object('clearing', wanted.gateway || '_clearing', 'unapplied', 'unapplied',
-    'gateway_fees', 'gateway_fees', 'tax', 'gateway_tax', 'bank', 'bank') || coalesce(wanted.accounts, '{}');
+    'gateway_fees', 'gateway_fees', 'tax', 'gateway_tax', 'surcharges', 'surcharges', 'bank', 'bank')
+    || coalesce(wanted.accounts, '{}');
   replayed := (ledger_private.claim_key(book, 'connection', wanted.gateway || ':' || wanted.merchant_id,
     given - 'secrets' || jsonb_build_object('accounts', wanted.accounts))).replayed;
 
   if not replayed then
     if exists (select from ledger_private.connections c where c.book_id = book.id and c.mode <> wanted.mode) then
       perform ledger_private.fail('mixed_modes', 'mode',
-        format('mode is %s, but this book has a connection that is not. Keep test and live in two books.', wanted.mode));
+        format('mode is %s, but this book''s connections are not. Keep test and live in two books.', wanted.mode));
     end if;
     perform ledger_private.provide_gateway_accounts(book, wanted.accounts, wanted.gateway);
-    insert into ledger_private.connections (book_id, gateway, mode, merchant_id, starts_on, accounts, secret_id)
+    insert into ledger_private.connections
+      (book_id, gateway, mode, merchant_id, starts_on, accounts, api_url, secret_id)
     values (book.id, wanted.gateway, wanted.mode, wanted.merchant_id,
-      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts,
-      vault.create_secret(given ->> 'secrets', 'onceledger:' || gen_random_uuid()))
+      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts, wanted.api_url,
+      ledger_private.store_secrets(secrets))
     on conflict on constraint merchant_in_one_book do nothing;
   end if;
 
@@ -4295,14 +6292,29 @@ begin
     perform ledger_private.fail('already_connected', 'merchant_id', format(
       'merchant_id %s is connected to another book. A group that shares it keeps one book, with segments.',
       given -> 'merchant_id'));
-  elsif ledger_private.secrets_of(wanted) <> given -> 'secrets' then
-    perform ledger_private.fail('key_conflict', 'secrets', 'This merchant is already connected, with other secrets.');
+  elsif (select ledger_private.read_secrets(wanted.secret_id)) -> 'secrets' <> secrets then
+    perform ledger_private.fail('key_conflict', 'secrets',
+      'This merchant is already connected, with other secrets. To change them, rotate them.');
   end if;
   return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
     'connection', ledger_private.connection_json(wanted));
 end;
 $$;
 call ledger_private.publish('connect_gateway', 'Connects a merchant account to a book. Its secrets go to Vault.');
+
+create function ledger_private.rotate_gateway_secrets(book_id text, connection_id text, rotation jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections :=
+    ledger_private.find_connection(ledger_private.lock_book_alone(book_id, 'manage'), connection_id);
+  given jsonb := ledger_private.parse(rotation, '{"overlap_hours?": "0..720",
+    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+begin
+  return ledger_private.rotate_secrets(connection.secret_id,
+    ledger_private.parse_gateway_secrets(given -> 'secrets', connection.mode), (given -> 'overlap_hours')::integer);
+end;
+$$;
+call ledger_private.publish('rotate_gateway_secrets', 'Changes a connection''s secrets. The old ones verify for a while.');
 
 create function ledger_private.list_connections(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -4339,116 +6351,507 @@ language plpgsql stable security definer set search_path = '' as $$
 declare
   connection ledger_private.connections := ledger_private.operator_connection(connection_id);
 begin
-  return ledger_private.connection_json(connection) || jsonb_build_object('secrets', ledger_private.secrets_of(connection));
+  return ledger_private.connection_json(connection) || ledger_private.read_secrets(connection.secret_id)
+    || jsonb_build_object('currency', (select b.currency from ledger_private.books b where b.id = connection.book_id));
 end;
 $$;
 call ledger_private.publish('gateway_credentials', 'Gives the Edge Functions a connection''s secrets. Operator only.');
 
--- supabase/schemas/08_gateways/03_facts.sql
+-- supabase/schemas/08_gateways/03_discrepancies.sql
 
-create function ledger_private.fact_lines(accounts jsonb, fact jsonb) returns setof jsonb
-language sql stable set search_path = ''
-begin atomic
-  select ledger_private.line(accounts ->> l.purpose, l.amount)
-  from jsonb_to_record(fact) f (kind text, amount numeric, tax numeric), lateral (values
-    ('payment', 'clearing', f.amount),
-    ('payment', 'unapplied', -f.amount),
-    ('gateway_fee', 'gateway_fees', f.amount - coalesce(f.tax, 0)),
-    ('gateway_fee', 'tax', f.tax),
-    ('gateway_fee', 'clearing', -f.amount)
-  ) l (kind, purpose, amount)
-  where l.kind = f.kind and l.amount <> 0;
-end;
-
--- Records the facts that are new. They are about one payment, and what is learnt together posts as one entry.
-create function ledger_private.apply_facts(book ledger_private.books, connection ledger_private.connections, facts jsonb)
-returns void
+create function ledger_private.open_discrepancy(
+  connection ledger_private.connections, kind text, subject text, reference text,
+  gateway_amount numeric, ledger_amount numeric, message text, healed boolean default false
+) returns void
 language plpgsql set search_path = '' as $$
-declare
-  fact jsonb;
-  claim record;
-  fresh ledger_private.facts[];
-  lines jsonb[] := array[]::jsonb[];
-  day date;
-  posted_as bigint;
 begin
-  facts := ledger_private.parse(facts, '[{"kind": "payment|gateway_fee", "reference": "code",
-    "amount": "amount_or_zero", "tax?": "amount_or_zero", "currency": "name", "at": "amount"}, 1, 10]', 'facts');
-  for fact in select f from jsonb_array_elements(facts) f order by f ->> 'kind' desc loop
-    claim := ledger_private.claim_key(book, 'fact:' || connection.id, concat(fact ->> 'kind', ':', fact ->> 'reference'),
-      jsonb_build_object('amount', fact -> 'amount', 'currency', fact -> 'currency'));
-    continue when claim.replayed;
-    if fact ->> 'currency' <> book.currency then
-      perform ledger_private.fail('wrong_currency', 'currency', format('%s %s is in %s, but the book is in %s.',
-        fact ->> 'kind', fact ->> 'reference', fact ->> 'currency', book.currency));
-    end if;
-    day := (to_timestamp((fact ->> 'at')::bigint) at time zone book.time_zone)::date;
-    fresh := fresh || row(book.id, connection.id, fact ->> 'kind', fact ->> 'reference', claim.id,
-      (fact ->> 'amount')::bigint, day, null)::ledger_private.facts;
-    lines := lines || array(select ledger_private.fact_lines(connection.accounts, fact));
-  end loop;
-
-  if cardinality(lines) > 0 and day >= connection.starts_on then
-    posted_as := ((ledger_private.write_entry(ledger_private.new_draft(book.id, 'gateway', jsonb_build_object(
-      'key', concat_ws(':', connection.id, fresh[1].kind, fresh[1].reference), 'source_id', fresh[1].id,
-      'date', day, 'movable', true, 'lines', lines,
-      'memo', concat_ws(' ', initcap(connection.gateway), replace(fresh[1].kind, '_', ' '), fresh[1].reference)
-    )))).entry).id;
-  end if;
-  insert into ledger_private.facts
-  select f.book_id, f.connection_id, f.kind, f.reference, f.id, f.amount, f.happened_on, posted_as from unnest(fresh) f;
+  insert into ledger_private.discrepancies
+    (book_id, connection_id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
+  values (connection.book_id, connection.id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
+  on conflict do nothing;
 end;
 $$;
 
--- supabase/schemas/08_gateways/04_events.sql
+create function ledger_private.discrepancy_json(discrepancy ledger_private.discrepancies) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(discrepancy, 'id', 'gateway_amount', 'ledger_amount') - 'healed'
+    || jsonb_build_object('state', case when discrepancy.healed then 'healed' else 'open' end);
+end;
+$$;
 
+create function ledger_private.list_discrepancies(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{"state?": "open|healed|resolved", "connection_id?": "uuid"}', 'id');
+begin
+  return ledger_private.page(array(
+    select item from ledger_private.discrepancies d, ledger_private.discrepancy_json(d) item
+    where d.book_id = book.id and d.id < ledger_private.id_cursor(given)
+      and (not given ? 'connection_id' or d.connection_id = (given ->> 'connection_id')::uuid)
+      and (not given ? 'state' or item -> 'state' = given -> 'state')
+    order by d.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_discrepancies', 'Lists where a gateway and the ledger disagreed, newest first.');
+
+-- supabase/schemas/08_gateways/04_payments.sql
+
+-- What a fact adds to clearing, for each unit of its amount.
+create function ledger_private.clearing_sign(kind text) returns integer
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case when kind = 'payment' or kind ~ '_(failure|reversal|debit)$' then 1 else -1 end;
+end;
+$$;
+
+-- Where a payment's money stands: with its payer (or unapplied), as surcharge, or lost beyond the payment itself.
+create type ledger_private.standing as (held numeric, surcharge numeric, lost numeric);
+
+-- A function of the total gone back, so that refunds and disputes end the same in whatever order they arrive.
+create function ledger_private.standing_of(payment ledger_private.facts) returns ledger_private.standing
+language plpgsql stable set search_path = '' as $$
+declare
+  gone numeric := (
+    select coalesce(-sum(f.amount * ledger_private.clearing_sign(f.kind)), 0) from ledger_private.facts f
+    where f.book_id = payment.book_id and f.payment_id = payment.id and f.state = 'posted'
+      and f.kind not like 'gateway_fee%');
+  remaining numeric := payment.amount - least(greatest(gone, 0), payment.amount);
+begin
+  return row(greatest(remaining - payment.surcharge, 0), least(remaining, payment.surcharge),
+    gone - (payment.amount - remaining))::ledger_private.standing;
+end;
+$$;
+
+-- Lines from pairs of an account's purpose and a signed amount.
+create function ledger_private.gateway_lines(connection ledger_private.connections, purposes text[], amounts numeric[])
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(array(
+    select ledger_private.line(connection.accounts ->> l.purpose, l.amount)
+    from unnest(purposes, amounts) l (purpose, amount) where l.amount <> 0));
+end;
+$$;
+
+create function ledger_private.gateway_draft(
+  connection ledger_private.connections, fact ledger_private.facts, what text, lines jsonb
+) returns ledger_private.draft
+language plpgsql set search_path = '' as $$
+begin
+  -- The fact's own key has already settled that this happens once.
+  return ledger_private.new_draft(fact.book_id, 'gateway', jsonb_build_object(
+    'key', nextval('ledger_private.ids')::text, 'source_id', fact.id, 'date', fact.happened_on, 'movable', true,
+    'memo', concat_ws(' ', ledger_private.gateway_name(connection.gateway), replace(what, '_', ' '), fact.reference),
+    'lines', lines));
+end;
+$$;
+
+create function ledger_private.order_of(payment ledger_private.facts) returns ledger_private.orders
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select o from ledger_private.orders o
+    where o.book_id = payment.book_id and o.connection_id = payment.connection_id
+      and o.reference = payment.order_reference);
+end;
+$$;
+
+-- Makes a payment a payer's credit, and posts the draft, whose lines say where the money comes from.
+-- Whatever was paid beyond our order's amount is the surcharge that the payer bore. Returns the entry's id.
+create function ledger_private.credit_payer(
+  book ledger_private.books, connection ledger_private.connections, payment ledger_private.facts,
+  payer_id bigint, invoices jsonb, draft ledger_private.draft
+) returns bigint
+language plpgsql set search_path = '' as $$
+declare
+  step ledger_private.step := ledger_private.new_step(book, payer_id);
+  earlier ledger_private.standing := (select ledger_private.standing_of(payment));
+  standing ledger_private.standing;
+  credit ledger_private.credits;
+  entry_id bigint;
+begin
+  if payment.charged_currency is null then
+    payment.surcharge := greatest(payment.amount - (select (ledger_private.order_of(payment)).amount), 0);
+  end if;
+  standing := (select ledger_private.standing_of(payment));
+  credit := ledger_private.add_credit(step, jsonb_build_object('id', nextval('ledger_private.ids'), 'kind', 'payment',
+    'amount', payment.amount - payment.surcharge, 'date', payment.happened_on, 'method', 'gateway',
+    'account', connection.accounts -> 'clearing', 'reference', payment.reference, 'invoices', invoices));
+  perform ledger_private.take_back(step, credit, 'refund', credit.amount - standing.held, credit.date, null)
+  where credit.amount > standing.held;
+  update ledger_private.facts f set credit_id = credit.id, surcharge = payment.surcharge
+  where f.book_id = book.id and f.id = payment.id;
+
+  draft.lines := draft.lines
+    || ledger_private.gateway_lines(connection, '{surcharges}', array[earlier.surcharge - standing.surcharge]);
+  entry_id := ledger_private.finish_step(step, draft, standing.held);
+  return entry_id;
+end;
+$$;
+
+-- Moves a posted payment out of unapplied money, on its own day.
+create function ledger_private.assign(
+  book ledger_private.books, connection ledger_private.connections, payment ledger_private.facts,
+  payer_id bigint, invoices jsonb
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.credit_payer(book, connection, payment, payer_id, invoices,
+    ledger_private.gateway_draft(connection, payment, 'assignment of',
+      ledger_private.gateway_lines(connection, '{unapplied}', array[(ledger_private.standing_of(payment)).held])));
+end;
+$$;
+
+-- Posts a draft whose other side is a change in where a payment's money stands. Returns the entry's id.
+create function ledger_private.move_payment(
+  book ledger_private.books, connection ledger_private.connections, payment ledger_private.facts,
+  earlier ledger_private.standing, kind text, draft ledger_private.draft
+) returns bigint
+language plpgsql set search_path = '' as $$
+declare
+  standing ledger_private.standing := (select ledger_private.standing_of(payment));
+  taken numeric := earlier.held - standing.held;
+  credit ledger_private.credits;
+  step ledger_private.step;
+begin
+  draft.lines := draft.lines || ledger_private.gateway_lines(connection, '{surcharges,gateway_fees,unapplied}', array[
+    earlier.surcharge - standing.surcharge, standing.lost - earlier.lost,
+    case when payment.credit_id is null then taken else 0 end]);
+  if payment.credit_id is null or taken = 0 then
+    return ledger_private.write_unless_empty(draft);
+  end if;
+
+  credit := ledger_private.find_credit(book, payment.credit_id::text, 'payment');
+  step := ledger_private.new_step(book, credit.payer_id);
+  draft.date := greatest(draft.date, credit.date);
+  perform ledger_private.take_back(step, credit, kind, taken, draft.date, draft.memo);
+  return ledger_private.finish_step(step, draft, -taken);
+end;
+$$;
+
+-- supabase/schemas/08_gateways/05_post_facts.sql
+
+-- A fact's own lines: clearing, and the other side where that is not a payer's money.
+create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  sign integer := ledger_private.clearing_sign(fact.kind);
+  to_clearing numeric := fact.amount * sign;
+begin
+  return case
+    when fact.kind like 'gateway_fee%' then ledger_private.gateway_lines(connection, '{gateway_fees,tax,clearing}',
+      array[-sign * (fact.amount - fact.tax), -sign * fact.tax, to_clearing])
+    when fact.kind like 'settlement%' then
+      ledger_private.gateway_lines(connection, '{bank,clearing}', array[-to_clearing, to_clearing])
+    else ledger_private.gateway_lines(connection, '{clearing}', array[to_clearing])
+  end;
+end;
+$$;
+
+-- Money going back in the currency that a foreign payment was charged in is worth its share of what that settled for.
+create function ledger_private.in_book_currency(
+  book ledger_private.books, fact ledger_private.facts, payment ledger_private.facts
+) returns ledger_private.facts
+language plpgsql stable set search_path = '' as $$
+begin
+  if fact.currency = book.currency then
+    return fact;
+  elsif fact.currency = payment.charged_currency and fact.kind ~ '^(refund|dispute)' then
+    fact.charged_amount := fact.amount;
+    fact.charged_currency := fact.currency;
+    fact.amount := ledger_private.divide_half_even(fact.amount::numeric * payment.amount, payment.charged_amount);
+    fact.currency := book.currency;
+  else
+    perform ledger_private.fail('wrong_currency', 'currency',
+      format('The %s %s is in %s, but the book is in %s.', fact.kind, fact.reference, fact.currency, book.currency));
+  end if;
+  return fact;
+end;
+$$;
+
+-- Posts, as one entry, facts about one thing that were learnt together: a payment and its gateway fee, say.
+-- `payment` is the one that they belong to, if any, and its lock is held.
+create function ledger_private.post_facts(
+  book ledger_private.books, connection ledger_private.connections, payment ledger_private.facts,
+  together ledger_private.facts[]
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  lead_fact ledger_private.facts := together[1];
+  is_held boolean := coalesce(payment.happened_on, lead_fact.happened_on) < connection.starts_on;
+  earlier ledger_private.standing;
+  ours ledger_private.orders;
+  fact ledger_private.facts;
+  lines jsonb := '[]'::jsonb;
+  draft ledger_private.draft;
+  posted_as bigint;
+begin
+  if payment.id <> lead_fact.id then
+    earlier := (select ledger_private.standing_of(payment));
+  end if;
+  foreach fact in array together loop
+    fact := ledger_private.in_book_currency(book, fact, payment);
+    lines := lines || ledger_private.fact_lines(connection, fact);
+    update ledger_private.facts f
+    set state = case when is_held then 'held' else 'posted' end, payment_id = nullif(payment.id, f.id),
+      amount = fact.amount, currency = fact.currency,
+      charged_amount = fact.charged_amount, charged_currency = fact.charged_currency
+    where f.book_id = book.id and f.id = fact.id;
+  end loop;
+  if is_held then
+    return;
+  end if;
+
+  -- A payment's debit stays gross. Anything else is netted, so that a refund heard of as failed posts nothing.
+  draft := ledger_private.gateway_draft(connection, lead_fact, lead_fact.kind, case lead_fact.kind when 'payment'
+    then lines else ledger_private.net_lines(array(select jsonb_array_elements(lines))) end);
+  if payment.id is null then
+    posted_as := ledger_private.write_unless_empty(draft);
+  elsif lead_fact.kind <> 'payment' then
+    posted_as := ledger_private.move_payment(book, connection, payment, earlier,
+      case when lead_fact.kind like 'dispute%' then 'chargeback' else 'refund' end, draft);
+  else
+    ours := (select ledger_private.order_of(payment));
+    if ours.payer_id is not null and payment.amount > 0 then
+      posted_as := ledger_private.credit_payer(book, connection, payment, ours.payer_id, ours.invoices, draft);
+    else
+      draft.lines := draft.lines || ledger_private.gateway_lines(connection, '{unapplied}', array[-payment.amount]);
+      posted_as := ledger_private.write_unless_empty(draft);
+    end if;
+  end if;
+  update ledger_private.facts f set entry_id = posted_as
+  where f.book_id = book.id and f.id = any (array(select t.id from unnest(together) t));
+end;
+$$;
+
+-- Posts a payment if it is new, and then whatever has waited for it.
+create function ledger_private.post_waiting(
+  book ledger_private.books, connection ledger_private.connections, payment_id bigint
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  payment ledger_private.facts;
+  together ledger_private.facts[];
+begin
+  loop
+    -- Locked as well: a payment has two ids, and a fact takes the advisory lock of only the one that it names.
+    select * into payment from ledger_private.facts f where f.book_id = book.id and f.id = post_waiting.payment_id
+    for no key update;
+    select array_agg(f order by f.kind <> 'payment', f.kind like 'gateway_fee%', f.id) into together
+    from ledger_private.facts f
+    where f.book_id = book.id and f.connection_id = connection.id and f.state = 'waiting'
+      and f.payment in (payment.reference, payment.alias)
+    group by f.reference, f.happened_on order by bool_or(f.kind = 'payment') desc, f.happened_on, min(f.id) limit 1;
+    exit when not found;
+    perform ledger_private.post_facts(book, connection, payment, together);
+  end loop;
+end;
+$$;
+
+-- supabase/schemas/08_gateways/06_learn_facts.sql
+
+create function ledger_private.fact_shape() returns jsonb
+language sql immutable set search_path = ''
+return jsonb_build_object('kind', 'payment|gateway_fee|gateway_fee_reversal|refund|refund_failure|dispute'
+  '|dispute_reversal|settlement|settlement_failure') || '{
+  "reference": "key", "amount": "amount_or_zero", "currency?": "code", "at": "unix_time", "tax?": "amount_or_zero",
+  "payment?": "key", "alias?": "key", "order?": "key", "charged?": {"amount": "amount", "currency": "code"}}';
+
+create function ledger_private.find_payment(connection ledger_private.connections, name text)
+returns ledger_private.facts
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce(
+    (select f from ledger_private.facts f
+     where f.book_id = connection.book_id and f.connection_id = connection.id and f.reference = name
+       and f.kind = 'payment'),
+    (select f from ledger_private.facts f
+     where f.book_id = connection.book_id and f.connection_id = connection.id and f.alias = name limit 1));
+end;
+$$;
+
+create function ledger_private.to_fact(book ledger_private.books, connection ledger_private.connections, given jsonb)
+returns ledger_private.facts
+language plpgsql set search_path = '' as $$
+declare
+  fact ledger_private.facts := jsonb_populate_record(null::ledger_private.facts,
+    jsonb_build_object('state', 'waiting', 'tax', 0, 'surcharge', 0, 'currency', book.currency) || given);
+begin
+  fact.book_id := book.id;
+  fact.id := nextval('ledger_private.ids');
+  fact.connection_id := connection.id;
+  fact.happened_on := (to_timestamp((given ->> 'at')::bigint) at time zone book.time_zone)::date;
+  fact.order_reference := given ->> 'order';
+  fact.charged_currency := nullif(given #>> '{charged,currency}', fact.currency);
+  fact.charged_amount := case when fact.charged_currency is not null then (given #>> '{charged,amount}')::bigint end;
+  if fact.kind = 'payment' then
+    fact.payment := fact.reference;
+  elsif fact.payment is null and fact.kind ~ '^(refund|dispute)' then
+    perform ledger_private.fail('missing', 'payment', format('The %s %s names no payment.', fact.kind, fact.reference));
+  end if;
+  if fact.tax > fact.amount then
+    perform ledger_private.refuse_value(given -> 'tax', 'tax', 'no more than the amount, which includes it');
+  end if;
+  return fact;
+end;
+$$;
+
+-- A fact heard again. Its content is amount and currency alone: sources differ in the rest, and may add to it.
+create function ledger_private.hear_again(
+  book ledger_private.books, connection ledger_private.connections, heard ledger_private.facts
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  known ledger_private.facts;
+  ours ledger_private.orders;
+begin
+  select * into known from ledger_private.facts f
+  where f.book_id = book.id and f.connection_id = connection.id and f.reference = heard.reference and f.kind = heard.kind
+  for no key update;
+
+  if (heard.amount, heard.currency) <> (known.amount, known.currency)
+    and (heard.amount, heard.currency) is distinct from (known.charged_amount, known.charged_currency)
+    and (heard.charged_amount, heard.charged_currency) is distinct from (known.amount, known.currency) then
+    perform ledger_private.open_discrepancy(connection,
+      case when heard.kind like 'gateway_fee%' then 'different_fee'
+        when heard.kind = 'settlement' then 'settlement_not_sum' else 'different_amount' end,
+      heard.kind, heard.reference, heard.amount, known.amount, format('The gateway now says %s %s; the ledger has %s %s.',
+        heard.amount, heard.currency, known.amount, known.currency));
+  end if;
+
+  if known.kind = 'payment' and (num_nulls(known.alias, known.order_reference)
+    > num_nulls(coalesce(known.alias, heard.alias), coalesce(known.order_reference, heard.order_reference))) then
+    update ledger_private.facts f
+    set alias = coalesce(f.alias, heard.alias), order_reference = coalesce(f.order_reference, heard.order_reference)
+    where f.book_id = book.id and f.id = known.id returning * into heard;
+
+    ours := (select ledger_private.order_of(heard));
+    perform ledger_private.assign(book, connection, heard, ours.payer_id, ours.invoices)
+    where ours.payer_id is not null and known.order_reference is null and known.credit_id is null
+      and known.state = 'posted' and known.amount > 0;
+  end if;
+end;
+$$;
+
+-- Records parsed facts and posts all that can be. Returns the ids of those that were new.
+create function ledger_private.learn_facts(book ledger_private.books, connection ledger_private.connections, given jsonb)
+returns bigint[]
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  heard ledger_private.facts[] := array(
+    select ledger_private.to_fact(book, connection, f) from jsonb_array_elements(given) f);
+  fact ledger_private.facts;
+  fresh bigint[] := array[]::bigint[];
+begin
+  -- On the gateway's ids, since there may be no row yet: else a refund could miss a payment that has missed it.
+  perform pg_advisory_xact_lock(l.key) from (
+    select distinct hashtextextended(connection.id || name, 0) as key
+    from unnest(heard) h, unnest(array[coalesce(h.payment, h.reference), h.alias]) name
+    where name is not null order by 1) l;
+
+  foreach fact in array heard loop
+    insert into ledger_private.facts values (fact.*) on conflict on constraint facts_once do nothing;
+    if found then
+      fresh := fresh || fact.id;
+    else
+      perform ledger_private.hear_again(book, connection, fact);
+    end if;
+  end loop;
+
+  perform ledger_private.post_waiting(book, connection, p.id)
+  from (
+    select distinct (ledger_private.find_payment(connection, h.payment)).id
+    from unnest(heard) h where h.payment is not null order by 1) p
+  where p.id is not null;
+
+  perform ledger_private.post_facts(book, connection, null, array_agg(h order by h.id))
+  from unnest(heard) h where h.payment is null and h.id = any (fresh) group by h.reference, h.happened_on;
+  return fresh;
+end;
+$$;
+
+-- supabase/schemas/08_gateways/07_events.sql
+
+-- While the worker is on it, an event's trouble is its task's.
 create function ledger_private.event_json(event ledger_private.gateway_events) returns jsonb
-language sql stable set search_path = ''
-return ledger_private.row_json(event) - '{digest,body}'::text[];
+language plpgsql stable set search_path = '' as $$
+declare
+  cause text := event.error;
+begin
+  if event.state = 'waiting' then
+    select t.error into cause from ledger_private.tasks t
+    where t.book_id = event.book_id and t.kind = 'gateway_event' and t.key = event.id::text;
+  end if;
+  return ledger_private.row_json(event) - '{digest,body}'::text[]
+    || jsonb_build_object('error', cause, 'state', case when cause is null then event.state else 'failed' end);
+end;
+$$;
 
-create function ledger_private.apply_event(book ledger_private.books, event ledger_private.gateway_events)
-returns ledger_private.gateway_events
+create function ledger_private.add_event_task(event ledger_private.gateway_events, question jsonb) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.add_task(event.book_id, 'gateway_event', event.id::text, event.connection_id::text,
+    jsonb_build_object('connection_id', event.connection_id, 'event_id', event.id::text, 'question', question),
+    wait => case when question is null then interval '1 minute' else interval '0' end);
+end;
+$$;
+
+create function ledger_private.apply_event(
+  book ledger_private.books, connection ledger_private.connections, event ledger_private.gateway_events
+) returns ledger_private.gateway_events
 language plpgsql set search_path = '' as $$
 begin
   begin
-    perform ledger_private.apply_facts(book, c, event.facts)
-    from ledger_private.connections c where c.book_id = book.id and c.id = event.connection_id;
+    perform ledger_private.learn_facts(book, connection,
+      ledger_private.parse(event.facts, jsonb_build_array(ledger_private.fact_shape(), 0, 100), 'facts'));
+    event.state := case event.facts when '[]' then 'ignored' else 'applied' end;
     event.error := null;
   exception when others then
     -- Only a refusal is the event's own. Any other error fails the call, so that the gateway sends it again.
     if sqlstate not like 'PT%' then
       raise;
     end if;
+    event.state := 'failed';
     event.error := sqlerrm;
+    perform ledger_private.add_event_task(event, null);
   end;
-  update ledger_private.gateway_events e
-  set state = case when event.error is null then 'applied' else 'failed' end, error = event.error
-  where e.book_id = book.id and e.id = event.id returning * into event;
+  update ledger_private.gateway_events e set state = event.state, error = event.error, facts = event.facts
+  where e.book_id = book.id and e.id = event.id;
   return event;
 end;
 $$;
 
 create function ledger_private.receive_gateway_event(connection_id text, event jsonb) returns jsonb
-language plpgsql security definer set search_path = '' as $$
+language plpgsql security definer set search_path = '' set enable_seqscan = off set jit = off as $$
 declare
   connection ledger_private.connections := ledger_private.operator_connection(connection_id);
-  book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'manage');
-  given jsonb := ledger_private.parse(event,
-    '{"type": "name", "body": "body", "error?": "reason", "facts": ["metadata", 0, 10]}');
+  book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'operate');
+  given jsonb := ledger_private.parse(event, '{"type": "name", "body": "body", "facts": ["metadata", 0, 100],
+    "question?": "metadata", "mode?": "live|test", "error?": "reason"}');
   bytes bytea := decode(given ->> 'body', 'base64');
   stored ledger_private.gateway_events;
   replayed boolean;
 begin
+  if given ->> 'mode' <> connection.mode then
+    given := given || jsonb_build_object('facts', '[]'::jsonb,
+      'error', format('This is a %s event, and the connection is %s.', given ->> 'mode', connection.mode));
+  end if;
   insert into ledger_private.gateway_events (book_id, connection_id, digest, type, body, facts, state, error)
   values (book.id, connection.id, sha256(bytes), given ->> 'type', bytes, given -> 'facts',
-    case when given ? 'error' then 'failed' else 'ignored' end, given ->> 'error')
-  on conflict do nothing;
+    case when given ? 'error' then 'failed' when given ? 'question' then 'waiting' else 'ignored' end, given ->> 'error')
+  on conflict do nothing returning * into stored;
   replayed := not found;
+  if replayed then
+    select * into stored from ledger_private.gateway_events e
+    where e.book_id = book.id and e.connection_id = connection.id and e.digest = sha256(bytes) for no key update;
+  end if;
 
-  select * into stored from ledger_private.gateway_events e
-  where e.book_id = book.id and e.connection_id = connection.id and e.digest = sha256(bytes) for no key update;
-  if stored.state <> 'applied' and stored.facts <> '[]' then
-    stored := ledger_private.apply_event(book, stored);
+  if stored.state = 'waiting' then
+    perform ledger_private.add_event_task(stored, given -> 'question');
+  elsif stored.state <> 'applied' and stored.facts <> '[]' then
+    stored := ledger_private.apply_event(book, connection, stored);
   end if;
   return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
     'event', ledger_private.event_json(stored));
@@ -4456,20 +6859,316 @@ end;
 $$;
 call ledger_private.publish('receive_gateway_event', 'Stores a verified webhook and posts its facts. Operator only.');
 
+create function ledger_private.lock_event(book ledger_private.books, event_id text) returns ledger_private.gateway_events
+language plpgsql set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(event_id);
+  event ledger_private.gateway_events;
+begin
+  select * into event from ledger_private.gateway_events e where e.book_id = book.id and e.id = wanted for no key update;
+  if not found then
+    perform ledger_private.refuse_unknown('event_id', event_id, 'event');
+  end if;
+  return event;
+end;
+$$;
+
+create function ledger_private.answer_gateway_event(connection_id text, event_id text, facts jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+  book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'operate');
+  event ledger_private.gateway_events := ledger_private.lock_event(book, event_id);
+begin
+  event.facts := event.facts || to_jsonb(array(
+    select f from jsonb_array_elements(ledger_private.parse(facts, '["metadata", 0, 100]', 'facts')) f
+    where not event.facts @> jsonb_build_array(f)));
+  return jsonb_build_object('status', 'updated',
+    'event', (select ledger_private.event_json(e) from ledger_private.apply_event(book, connection, event) e));
+end;
+$$;
+call ledger_private.publish('answer_gateway_event', 'Adds what the gateway answered, and tries again. Operator only.');
+
+create function ledger_private.retry_gateway_event(book_id text, event_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  event ledger_private.gateway_events := ledger_private.lock_event(book, event_id);
+  replayed boolean := event.state in ('applied', 'ignored') or (event.state = 'failed' and event.facts = '[]');
+begin
+  if event.state = 'failed' and not replayed then
+    event := ledger_private.apply_event(book, ledger_private.find_connection(book, event.connection_id::text), event);
+  elsif event.state = 'waiting' then
+    perform ledger_private.restate_task(t, 'pending'), ledger_private.wake_worker() from ledger_private.tasks t
+    where t.book_id = book.id and t.kind = 'gateway_event' and t.key = event.id::text
+      and t.state not in ('running', 'done') for no key update;
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'updated'),
+    'event', ledger_private.event_json(event));
+end;
+$$;
+call ledger_private.publish('retry_gateway_event', 'Tries now to post an event that could not.');
+
 create function ledger_private.list_gateway_events(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
-  given jsonb := ledger_private.parse_filter(filter, '{"state?": "applied|ignored|failed"}', 'id');
+  given jsonb := ledger_private.parse_filter(filter, '{"state?": "applied|ignored|waiting|failed"}', 'id');
 begin
   return ledger_private.page(array(
     select ledger_private.event_json(e) from ledger_private.gateway_events e
-    where e.book_id = book.id and e.id < ledger_private.id_cursor(given)
-      and (not given ? 'state' or e.state = given ->> 'state')
+    where e.book_id = book.id and e.id < ledger_private.id_cursor(given) and (not given ? 'state'
+      or given ->> 'state' = case e.state when 'waiting' then ledger_private.event_json(e) ->> 'state' else e.state end)
     order by e.id desc limit ledger_private.fetch_size(given)), given, 'id');
 end;
 $$;
 call ledger_private.publish('list_gateway_events', 'Lists the webhooks received, newest first, with any failure.');
+
+-- Raw bodies hold payers' contact details, and are kept only long enough to look into a problem.
+create function ledger_private.expire_bodies() returns boolean
+language plpgsql set search_path = '' as $$
+begin
+  update ledger_private.gateway_events e set body = null
+  where (e.book_id, e.id) in (
+    select o.book_id, o.id from ledger_private.gateway_events o
+    where o.body is not null and o.received_at < ledger_private.now() - interval '90 days'
+    order by o.received_at limit 1000 for no key update skip locked);
+  return found;
+end;
+$$;
+
+-- supabase/schemas/08_gateways/08_unapplied.sql
+
+create function ledger_private.fact_json(fact ledger_private.facts) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(fact, 'id', 'amount', 'tax', 'surcharge', 'charged_amount', 'entry_id', 'credit_id')
+    - 'payment_id' || jsonb_build_object('unapplied', (case
+      when fact.kind = 'payment' and fact.state = 'posted' and fact.credit_id is null
+      then (ledger_private.standing_of(fact)).held else 0 end)::text);
+end;
+$$;
+
+create function ledger_private.list_gateway_facts(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"state?": "waiting|held|posted", "kind?": "code", "reference?": "key", "unapplied?": "boolean"}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.fact_json(f) from ledger_private.facts f
+    where f.book_id = book.id and f.id < ledger_private.id_cursor(given)
+      and (not given ? 'state' or f.state = given ->> 'state') and (not given ? 'kind' or f.kind = given ->> 'kind')
+      and (not given ? 'reference' or given ->> 'reference' in (f.reference, f.alias))
+      and (not given @> '{"unapplied": true}' or (f.kind = 'payment' and f.state = 'posted' and f.credit_id is null
+        and (ledger_private.standing_of(f)).held > 0))
+    order by f.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_gateway_facts', 'Lists what gateways have reported, or only the unapplied payments.');
+
+create function ledger_private.lock_payment(book ledger_private.books, fact_id text) returns ledger_private.facts
+language plpgsql set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(fact_id);
+  payment ledger_private.facts;
+begin
+  select * into payment from ledger_private.facts f
+  where f.book_id = book.id and f.id = wanted and f.kind = 'payment' and f.state = 'posted' for no key update;
+  if not found then
+    perform ledger_private.refuse_unknown('fact_id', fact_id, 'posted gateway payment');
+  end if;
+  return payment;
+end;
+$$;
+
+create function ledger_private.assign_payment(book_id text, assignment jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(assignment, '{"fact_id": "name", "payer": "code", "invoices?": ["name", 0, 100]}');
+  payment ledger_private.facts := ledger_private.lock_payment(book, given ->> 'fact_id');
+  payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
+  holder bigint := (select c.payer_id from ledger_private.credits c where c.book_id = book.id and c.id = payment.credit_id);
+begin
+  if holder <> payer.id then
+    perform ledger_private.fail('already_assigned', 'payer', format('This payment belongs to %s. Unassign it first.',
+      to_jsonb(ledger_private.payer_code(book.id, holder))));
+  elsif holder is null then
+    if (select (ledger_private.standing_of(payment)).held) = 0 then
+      perform ledger_private.fail('amount_too_large', 'fact_id', 'Nothing remains of this payment to assign.');
+    end if;
+    perform ledger_private.assign(book, ledger_private.find_connection(book, payment.connection_id::text), payment,
+      payer.id, coalesce(given -> 'invoices', '[]'));
+    payment := ledger_private.lock_payment(book, given ->> 'fact_id');
+  end if;
+  return ledger_private.credit_result(book, 'payment', payment.credit_id, replayed => holder is not null);
+end;
+$$;
+call ledger_private.publish('assign_payment', 'Gives unapplied money to a payer, as of the day that it was paid.');
+
+create function ledger_private.unassign_payment(book_id text, payment_id text, reason text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  credit ledger_private.credits := ledger_private.find_credit(book, payment_id, 'payment_id');
+  payment ledger_private.facts;
+  connection ledger_private.connections;
+  step ledger_private.step;
+  held numeric;
+begin
+  perform ledger_private.parse_argument('reason', reason, 'reason');
+  if credit.method is distinct from 'gateway' then
+    perform ledger_private.fail('not_voidable', 'payment_id', 'This did not come through a gateway. Void it instead.');
+  end if;
+  select * into payment from ledger_private.facts f
+  where f.book_id = book.id and f.reference = credit.reference and f.credit_id = credit.id
+    and f.connection_id in (select c.id from ledger_private.connections c where c.book_id = book.id)
+  for no key update;
+  if not found then
+    return ledger_private.credit_result(book, 'payment', credit.id, replayed => true);
+  end if;
+
+  step := ledger_private.new_step(book, credit.payer_id);
+  connection := ledger_private.find_connection(book, payment.connection_id::text);
+  held := (select (ledger_private.standing_of(payment)).held);
+  update ledger_private.facts f set credit_id = null where f.book_id = book.id and f.id = payment.id;
+  perform ledger_private.take_back(step, credit, 'void', held, credit.date, reason) where held > 0;
+  perform ledger_private.finish_step(step, ledger_private.gateway_draft(connection, payment, 'assignment undone,',
+    ledger_private.gateway_lines(connection, '{unapplied}', array[-held])), -held);
+  return ledger_private.credit_result(book, 'payment', credit.id, replayed => false);
+end;
+$$;
+call ledger_private.publish('unassign_payment', 'Takes a gateway payment from the wrong payer, back to unapplied money.');
+
+-- supabase/schemas/08_gateways/09_checkout.sql
+
+create function ledger_private.payer_link(book_id text, payer text, days integer default 30) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'post');
+  token text;
+begin
+  perform ledger_private.parse(jsonb_build_object('days', days), '{"days": "1..400"}');
+  token := ledger_private.sign_link(book.id, 'payer', (ledger_private.find_payer(book, payer)).id::text, days);
+  return jsonb_build_object('token', token, 'path', '/functions/v1/checkout/' || token,
+    'page_url', ledger_private.payer_page_url(token));
+end;
+$$;
+call ledger_private.publish('payer_link', 'Signs a link with which a payer sees their dues and pays, without a login.');
+
+create function ledger_private.linked_payer(token text) returns ledger_private.payers
+language plpgsql stable set search_path = '' as $$
+declare
+  link record := ledger_private.open_link(token, 'payer');
+  payer ledger_private.payers;
+begin
+  select * into payer from ledger_private.payers p where p.book_id = link.book_id and p.id = link.subject::bigint;
+  if not found then
+    perform ledger_private.fail('bad_token', 'token', 'This link is no longer valid.');
+  end if;
+  return payer;
+end;
+$$;
+
+create function ledger_private.payable_invoices(book ledger_private.books, payer bigint)
+returns setof ledger_private.invoices
+language plpgsql stable set search_path = '' as $$
+begin
+  return query select * from ledger_private.invoices i
+  where i.book_id = book.id and i.payer_id = payer and i.date <= ledger_private.today(book)
+    and ledger_private.owed_on(i) > 0
+  order by i.due_on, i.id;
+end;
+$$;
+
+create function ledger_private.payer_page(token text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  payer ledger_private.payers := ledger_private.linked_payer(token);
+  book ledger_private.books := ledger_private.authorize(payer.book_id::text, 'operate');
+begin
+  return ledger_private.payer_balance_json(book, payer.id, ledger_private.today(book)) || jsonb_build_object(
+    'book', jsonb_build_object('name', book.name, 'currency', book.currency, 'exponent', book.exponent,
+      'locale', book.locale, 'today', ledger_private.today(book)),
+    'payer', jsonb_build_object('name', payer.name),
+    'gateways', array(select distinct c.gateway from ledger_private.connections c where c.book_id = book.id order by 1),
+    'invoices', array(
+      select ledger_private.invoice_json(i) - '{key,payer,segment,memo,late_fee,void_reason}'::text[]
+      from ledger_private.payable_invoices(book, payer.id) i));
+end;
+$$;
+call ledger_private.publish('payer_page', 'What the holder of a payer''s link may see. Operator only.');
+
+-- The server sets the amount: the browser may only choose among the payer's invoices.
+create function ledger_private.quote_checkout(token text, request jsonb) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  payer ledger_private.payers := ledger_private.linked_payer(token);
+  book ledger_private.books := ledger_private.authorize(payer.book_id::text, 'operate');
+  given jsonb := ledger_private.parse(request, '{"gateway?": "razorpay|payu|stripe", "invoices?": ["name", 1, 100]}');
+  named bigint[] := ledger_private.named_invoices(book, payer.id, given -> 'invoices');
+  through uuid := (
+    select c.id from ledger_private.connections c
+    where c.book_id = book.id and c.gateway = coalesce(given ->> 'gateway', c.gateway)
+    order by c.starts_on desc, c.gateway, c.id limit 1);
+  quote jsonb := (
+    select jsonb_build_object('amount', sum(ledger_private.owed_on(i))::text, 'invoices', (array_agg(i.id::text))[:100])
+    from ledger_private.payable_invoices(book, payer.id) i where named = '{}' or i.id = any (named));
+begin
+  if through is null then
+    perform ledger_private.refuse_unknown('gateway', given ->> 'gateway', 'connection');
+  elsif quote ->> 'amount' is null then
+    perform ledger_private.fail('nothing_due', null, 'There is nothing to pay.');
+  end if;
+  return quote || jsonb_build_object('book_id', book.id, 'book_name', book.name, 'currency', book.currency,
+    'connection_id', through, 'payer', to_jsonb(payer) - '{book_id,id}'::text[],
+    'return_url', ledger_private.payer_page_url(token));
+end;
+$$;
+call ledger_private.publish('quote_checkout', 'What to charge the holder of a payer''s link. Operator only.');
+
+create function ledger_private.register_order(book_id text, details jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := '{"invoices": []}' || ledger_private.parse(details, '{"connection_id": "name", "reference": "key",
+    "remote_id?": "key", "payer": "code", "amount": "amount", "invoices?": ["name", 0, 100]}');
+  connection ledger_private.connections := ledger_private.find_connection(book, given ->> 'connection_id');
+  payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
+  replayed boolean := (ledger_private.claim_key(book, 'order:' || connection.id, given ->> 'reference', given)).replayed;
+begin
+  if not replayed then
+    perform ledger_private.named_invoices(book, payer.id, given -> 'invoices');
+    insert into ledger_private.orders (book_id, connection_id, reference, remote_id, payer_id, amount, invoices)
+    values (book.id, connection.id, given ->> 'reference', given ->> 'remote_id', payer.id,
+      (given ->> 'amount')::bigint, given -> 'invoices');
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'));
+end;
+$$;
+call ledger_private.publish('register_order', 'Says whose a gateway order is, before the payer is shown it.');
+
+create function ledger_private.checkout_order(token text, reference text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  payer ledger_private.payers := ledger_private.linked_payer(token);
+  ours ledger_private.orders;
+begin
+  select * into ours from ledger_private.orders o
+  where o.book_id = payer.book_id and o.payer_id = payer.id and o.reference = checkout_order.reference;
+  if not found then
+    perform ledger_private.refuse_unknown('order', reference, 'order');
+  end if;
+  return jsonb_build_object('connection_id', ours.connection_id, 'reference', ours.reference,
+    'remote_id', ours.remote_id, 'return_url', ledger_private.payer_page_url(token), 'paid', exists (
+      select from ledger_private.facts f
+      where f.book_id = ours.book_id and f.connection_id = ours.connection_id and f.order_reference = ours.reference
+        and f.kind = 'payment'));
+end;
+$$;
+call ledger_private.publish('checkout_order', 'One of a link''s orders, and whether it is paid. Operator only.');
 
 -- supabase/schemas/11_maintenance/01_sweep.sql
 
@@ -4478,7 +7177,13 @@ create function ledger_private.sweep_step() returns boolean
 language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.require_operator(), ledger_private.require_read_committed();
-  return ledger_private.sweep_schedules();
+  -- One kind of work a transaction, most urgent first, so that their locks never mix.
+  if ledger_private.sweep_schedules() then
+    return true;
+  elsif ledger_private.sweep_late_fees() then
+    return true;
+  end if;
+  return ledger_private.expire_bodies();
 end;
 $$;
 
@@ -4524,6 +7229,11 @@ begin
   if to_regnamespace('cron') is null then
     create extension pg_cron;
   end if;
+  if to_regnamespace('net') is null then
+    create extension pg_net with schema extensions;
+  end if;
+  perform vault.create_secret(encode(extensions.gen_random_bytes(32), 'hex'), 'onceledger:worker')
+  where ledger_private.worker_token() is null;
 end;
 $$;
 
@@ -4540,3 +7250,5 @@ begin
 end;
 $$
 $job$);
+
+select cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');

@@ -260,7 +260,7 @@ describe("Stripe", () => {
     ];
     const balance_transactions = [
       balanceTransaction({ amount: -400, fee: 118, fee_details }),
-      balanceTransaction({ id: "txn_2", amount: 400 }),
+      balanceTransaction({ id: "txn_2", amount: 400, fee: -118 }),
     ];
     expect(
       (await read("charge.dispute.funds_reinstated", { charge: "ch_1", balance_transactions })).facts,
@@ -268,6 +268,7 @@ describe("Stripe", () => {
       { kind: "dispute", reference: "txn_1", amount: 400n, payment: "ch_1" },
       { kind: "gateway_fee", amount: 118n, tax: 18n },
       { kind: "dispute_reversal", reference: "txn_2", amount: 400n },
+      { kind: "gateway_fee_reversal", amount: 118n },
     ]);
   });
 

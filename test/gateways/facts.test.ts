@@ -161,7 +161,10 @@ test("a payment's life, in any order and with any duplicates, ends in the same b
     [back("refund", "rfnd_2", 9000, { payment: "ch_1", at: noon("2026-04-13") })],
     [back("refund", "rfnd_2", 9000), back("refund_failure", "rfnd_2", 9000)],
     [back("dispute", "disp_1", 10_236, { at: noon("2026-04-20") }), back("gateway_fee", "disp_1", 1500)],
-    [back("dispute_reversal", "disp_1", 10_236, { at: noon("2026-04-25") })],
+    [
+      back("dispute_reversal", "disp_1", 10_236, { at: noon("2026-04-25") }),
+      back("gateway_fee_reversal", "disp_1", 100),
+    ],
     [back("dispute", "disp_2", 500)],
   ];
   const deliveries = fc
@@ -174,11 +177,11 @@ test("a payment's life, in any order and with any duplicates, ends in the same b
       await order("order_1", 10_000n);
       for (const facts of events) expect((await hear(...facts)).error).toBeNull();
       expect(await balancesOf(book)).toEqual({
-        razorpay_clearing: 7000n,
+        razorpay_clearing: 7100n,
         receivable: 1500n,
         tuition: 10_000n,
         surcharges: 236n,
-        gateway_fees: 1700n,
+        gateway_fees: 1600n,
         gateway_tax: 36n,
       });
     }),

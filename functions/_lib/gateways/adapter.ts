@@ -35,6 +35,7 @@ export interface Fact {
   kind:
     | "payment"
     | "gateway_fee"
+    | "gateway_fee_reversal"
     | "refund"
     | "refund_failure"
     | "dispute"

@@ -2,7 +2,7 @@
 create function ledger_private.clearing_sign(kind text) returns integer
 language plpgsql immutable set search_path = '' as $$
 begin
-  return case when kind in ('payment', 'refund_failure', 'dispute_reversal', 'settlement_failure') then 1 else -1 end;
+  return case when kind = 'payment' or kind ~ '_(failure|reversal|debit)$' then 1 else -1 end;
 end;
 $$;
 
@@ -15,7 +15,8 @@ language plpgsql stable set search_path = '' as $$
 declare
   gone numeric := (
     select coalesce(-sum(f.amount * ledger_private.clearing_sign(f.kind)), 0) from ledger_private.facts f
-    where f.book_id = payment.book_id and f.payment_id = payment.id and f.state = 'posted' and f.kind <> 'gateway_fee');
+    where f.book_id = payment.book_id and f.payment_id = payment.id and f.state = 'posted'
+      and f.kind not like 'gateway_fee%');
   remaining numeric := payment.amount - least(greatest(gone, 0), payment.amount);
 begin
   return row(greatest(remaining - payment.surcharge, 0), least(remaining, payment.surcharge),

@@ -2,12 +2,13 @@
 create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
-  to_clearing numeric := fact.amount * ledger_private.clearing_sign(fact.kind);
+  sign integer := ledger_private.clearing_sign(fact.kind);
+  to_clearing numeric := fact.amount * sign;
 begin
   return case
-    when fact.kind = 'gateway_fee' then ledger_private.gateway_lines(connection, '{gateway_fees,tax,clearing}',
-      array[fact.amount - fact.tax, fact.tax, to_clearing])
-    when fact.kind in ('settlement', 'settlement_failure') then
+    when fact.kind like 'gateway_fee%' then ledger_private.gateway_lines(connection, '{gateway_fees,tax,clearing}',
+      array[-sign * (fact.amount - fact.tax), -sign * fact.tax, to_clearing])
+    when fact.kind like 'settlement%' then
       ledger_private.gateway_lines(connection, '{bank,clearing}', array[-to_clearing, to_clearing])
     else ledger_private.gateway_lines(connection, '{clearing}', array[to_clearing])
   end;
@@ -22,7 +23,7 @@ language plpgsql stable set search_path = '' as $$
 begin
   if fact.currency = book.currency then
     return fact;
-  elsif fact.currency = payment.charged_currency and fact.kind not in ('payment', 'gateway_fee') then
+  elsif fact.currency = payment.charged_currency and fact.kind ~ '^(refund|dispute)' then
     fact.charged_amount := fact.amount;
     fact.charged_currency := fact.currency;
     fact.amount := ledger_private.divide_half_even(fact.amount::numeric * payment.amount, payment.charged_amount);
@@ -103,7 +104,7 @@ begin
     -- Locked as well: a payment has two ids, and a fact takes the advisory lock of only the one that it names.
     select * into payment from ledger_private.facts f where f.book_id = book.id and f.id = post_waiting.payment_id
     for no key update;
-    select array_agg(f order by f.kind <> 'payment', f.kind = 'gateway_fee', f.id) into together
+    select array_agg(f order by f.kind <> 'payment', f.kind like 'gateway_fee%', f.id) into together
     from ledger_private.facts f
     where f.book_id = book.id and f.connection_id = connection.id and f.state = 'waiting'
       and f.payment in (payment.reference, payment.alias)

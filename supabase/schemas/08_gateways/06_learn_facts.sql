@@ -1,8 +1,9 @@
 create function ledger_private.fact_shape() returns jsonb
 language sql immutable set search_path = ''
-return '{"kind": "payment|gateway_fee|refund|refund_failure|dispute|dispute_reversal|settlement|settlement_failure",
+return jsonb_build_object('kind', 'payment|gateway_fee|gateway_fee_reversal|refund|refund_failure|dispute'
+  '|dispute_reversal|settlement|settlement_failure') || '{
   "reference": "key", "amount": "amount_or_zero", "currency?": "code", "at": "unix_time", "tax?": "amount_or_zero",
-  "payment?": "key", "alias?": "key", "order?": "key", "charged?": {"amount": "amount", "currency": "code"}}'::jsonb;
+  "payment?": "key", "alias?": "key", "order?": "key", "charged?": {"amount": "amount", "currency": "code"}}';
 
 create function ledger_private.find_payment(connection ledger_private.connections, name text)
 returns ledger_private.facts
@@ -60,8 +61,9 @@ begin
     and (heard.amount, heard.currency) is distinct from (known.charged_amount, known.charged_currency)
     and (heard.charged_amount, heard.charged_currency) is distinct from (known.amount, known.currency) then
     perform ledger_private.open_discrepancy(connection,
-      case heard.kind when 'gateway_fee' then 'different_fee' else 'different_amount' end, heard.kind, heard.reference,
-      heard.amount, known.amount, format('The gateway now says %s %s; the ledger has %s %s.',
+      case when heard.kind like 'gateway_fee%' then 'different_fee'
+        when heard.kind = 'settlement' then 'settlement_not_sum' else 'different_amount' end,
+      heard.kind, heard.reference, heard.amount, known.amount, format('The gateway now says %s %s; the ledger has %s %s.',
         heard.amount, heard.currency, known.amount, known.currency));
   end if;
 

@@ -118,9 +118,9 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   event ledger_private.gateway_events := ledger_private.lock_event(book, event_id);
-  replayed boolean := event.state in ('applied', 'ignored');
+  replayed boolean := event.state in ('applied', 'ignored') or (event.state = 'failed' and event.facts = '[]');
 begin
-  if event.state = 'failed' and event.facts <> '[]' then
+  if event.state = 'failed' and not replayed then
     event := ledger_private.apply_event(book, ledger_private.find_connection(book, event.connection_id::text), event);
   elsif event.state = 'waiting' then
     perform ledger_private.restate_task(t, 'pending'), ledger_private.wake_worker() from ledger_private.tasks t

@@ -142,15 +142,16 @@ function disputeFacts(dispute: z.infer<typeof objects.dispute>): Fact[] {
     const moved = money(line.amount < 0n ? -line.amount : line.amount, line.currency);
     const movement: Fact[] =
       moved.amount > 0n ? [{ kind, reference: line.id, payment, ...moved, at: line.created }] : [];
-    return [...movement, ...(line.fee > 0n ? feeFacts(line, line.id, payment) : [])];
+    return [...movement, ...(line.fee !== 0n ? feeFacts(line, line.id, payment) : [])];
   });
 }
 
 function feeFacts(line: objects.BalanceTransaction, reference: string, payment: string): Fact[] {
+  const [kind, sign] = line.fee < 0n ? (["gateway_fee_reversal", -1n] as const) : (["gateway_fee", 1n] as const);
   const taxes = line.fee_details.filter(({ type }) => type === "tax");
   const tax = fromStripe(
-    taxes.reduce((sum, { amount }) => sum + amount, 0n),
+    taxes.reduce((sum, { amount }) => sum + amount * sign, 0n),
     line.currency,
   );
-  return [{ kind: "gateway_fee", reference, payment, ...money(line.fee, line.currency), tax, at: line.created }];
+  return [{ kind, reference, payment, ...money(line.fee * sign, line.currency), tax, at: line.created }];
 }
