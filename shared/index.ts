@@ -4,6 +4,7 @@ export * from "./rules.ts";
 export type * from "./sdk/accounts.ts";
 export type * from "./sdk/billing.ts";
 export type * from "./sdk/books.ts";
+export type * from "./sdk/effects.ts";
 export type * from "./sdk/entries.ts";
 export { transferEntry } from "./sdk/entries.ts";
 export { LedgerError, OutcomeUnknownError } from "./sdk/errors.ts";

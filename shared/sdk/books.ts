@@ -11,6 +11,8 @@ const book = z.object({
   id,
   key: text,
   name: text,
+  address: maybeText,
+  mode: z.enum(["live", "test"]).nullable(),
   currency: text,
   exponent: z.number(),
   locale: maybeText.transform((locale) => locale ?? undefined),
@@ -40,6 +42,8 @@ export interface NewBook {
 }
 
 export interface BookChanges extends Partial<Pick<NewBook, "name" | "locale" | "time_zone" | "weekend_days">> {
+  /** Printed on receipts and payslips. */
+  address?: string;
   add_holidays?: string[];
   remove_holidays?: string[];
 }

@@ -86,6 +86,9 @@ export function entries(scope: Scope) {
     /** All of them, or none. */
     postBatch: (entries: NewEntry[], options?: WriteOptions) =>
       scope.write("post_entries", { entries }, batchWritten, options),
+    /** A batch from the past, of which no endpoint is told. */
+    importBatch: (entries: NewEntry[], options?: WriteOptions) =>
+      scope.write("import_entries", { entries }, batchWritten, options),
     /** Returns the reversal. */
     void: (entry_id: string, reason: string, options?: WriteOptions) =>
       scope.write("void_entry", { entry_id, reason }, entryWritten, options),

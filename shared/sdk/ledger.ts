@@ -2,6 +2,7 @@ import { accounts } from "./accounts.ts";
 import { billing } from "./billing.ts";
 import { bookSettings, books } from "./books.ts";
 import { catchUpBeforeReads, caughtUp } from "./catch-up.ts";
+import { effects } from "./effects.ts";
 import { entries, type Transfer, transferEntry } from "./entries.ts";
 import { gateways } from "./gateways.ts";
 import { payroll } from "./payroll.ts";
@@ -58,6 +59,7 @@ function openBook(id: string, scope: Scope) {
     billing: billing(scope),
     gateways: gateways(scope),
     reconciliation: reconciliation(scope),
+    ...effects(scope),
     tasks: tasks(scope),
     /** Moves an amount from one account to another, as an ordinary two-line entry. */
     transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),

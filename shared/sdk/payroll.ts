@@ -81,7 +81,7 @@ export type RegisterRow = z.infer<typeof registerRow>;
 const paycheck = registerRow.extend({ segment: maybeText, to_date: figures });
 export type Paycheck = z.infer<typeof paycheck>;
 
-const payslip = paycheck.extend({ id, run_id: text, state, kind, ...period });
+const payslip = paycheck.extend({ id, run_id: text, state, kind, ...period, path: text });
 export type Payslip = z.infer<typeof payslip>;
 
 const voided = written.extend({

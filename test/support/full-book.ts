@@ -9,6 +9,9 @@ export async function fullBook(db: TestDatabase) {
   const school = await connectedSchool(db);
   const { book, hear, order } = school;
 
+  const secret = `whsec_${"A".repeat(32)}`;
+  await book.endpoints.register({ key: "app", url: "https://app.example/hook", events: ["payment.received"], secret });
+  await book.messaging.set({ enabled: false, account_sid: `AC${"0".repeat(32)}`, auth_token: "token", templates: {} });
   await book.entries.post(fee("march", 700n, { date: "2026-03-05" }));
   await book.entries.void((await book.entries.post(fee("mistake"))).entry.id, "Typed twice");
   await book.schedules.create({

@@ -17,6 +17,7 @@ create table ledger_private.books (
   key_owner uuid not null,
   key text not null,
   name text not null,
+  address text,
   currency text not null,
   -- Stored, so that a revision of ISO 4217 cannot change what recorded amounts mean.
   exponent smallint not null,
@@ -27,6 +28,10 @@ create table ledger_private.books (
   weekend_days text[] not null,
   holidays date[] not null default '{}',
   closed_through date,
+  -- Set by its first gateway connection.
+  mode text check (mode in ('live', 'test')),
+  -- The events that some endpoint wants, kept here because every writer has this row already.
+  subscribed text[] not null default '{}',
   created_at timestamptz not null default ledger_private.now(),
   unique (key_owner, key)
 );
@@ -83,3 +88,8 @@ begin
   return coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
 end;
 $$;
+
+-- What it takes to write a book's amounts as money.
+create function ledger_private.denomination(book ledger_private.books) returns jsonb
+language sql stable set search_path = ''
+return jsonb_build_object('currency', (book).currency, 'exponent', (book).exponent, 'locale', (book).locale);

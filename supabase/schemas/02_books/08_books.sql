@@ -1,6 +1,6 @@
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
 language sql stable set search_path = ''
-return to_jsonb(book) - 'key_owner' || jsonb_build_object(
+return to_jsonb(book) - '{key_owner,subscribed}'::text[] || jsonb_build_object(
   'today', ledger_private.today(book),
   'role', (select m.role from ledger_private.members m
            where m.book_id = (book).id and m.user_id = ledger_private.caller()));
@@ -63,7 +63,7 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
   given jsonb := ledger_private.parse(changes, ledger_private.weekend_shape() || '{
-    "name?": "name", "locale?": "locale", "time_zone?": "time_zone",
+    "name?": "name", "address?": "memo", "locale?": "locale", "time_zone?": "time_zone",
     "add_holidays?": ["date", 0, 1000], "remove_holidays?": ["date", 0, 1000]}');
   wanted ledger_private.books := jsonb_populate_record(book, given);
 begin
@@ -75,14 +75,14 @@ begin
   perform ledger_private.check_size('holidays', cardinality(wanted.holidays), 1000, 'dates');
 
   update ledger_private.books b
-  set name = wanted.name, locale = wanted.locale, time_zone = wanted.time_zone,
+  set name = wanted.name, address = wanted.address, locale = wanted.locale, time_zone = wanted.time_zone,
     weekend_days = wanted.weekend_days, holidays = wanted.holidays
   where b.id = book.id;
   return jsonb_build_object('status', ledger_private.status(wanted = book, 'updated'),
     'book', ledger_private.book_json(wanted));
 end;
 $$;
-call ledger_private.publish('update_book', 'Changes a book''s name, locale, time zone, weekend or holidays.');
+call ledger_private.publish('update_book', 'Changes a book''s name, address, locale, time zone, weekend or holidays.');
 
 create function ledger_private.get_book(book_id text) returns jsonb
 language plpgsql stable set search_path = '' as $$

@@ -23,6 +23,7 @@ create table ledger_private.tasks (
 );
 create index on ledger_private.tasks (run_at) where state = 'pending';
 create index on ledger_private.tasks (run_at) where state = 'running';
+create index on ledger_private.tasks (run_at) where state in ('done', 'cancelled');
 call ledger_private.show_to_members('ledger_private.tasks');
 
 -- Made in the database, so that it is in no migration and no log.
@@ -54,7 +55,10 @@ create function ledger_private.add_task(
 language plpgsql set search_path = '' as $$
 begin
   insert into ledger_private.tasks (book_id, kind, key, lane, payload, repeatable, run_at)
-  values (book_id, kind, key, lane, payload, repeatable, ledger_private.now() + wait)
+  select book_id, kind, key, lane, payload, repeatable, ledger_private.now() + wait
+  where repeatable or not exists (
+    select from ledger_private.keys k
+    where k.book_id = add_task.book_id and k.scope = 'task:' || kind and k.key = add_task.key)
   on conflict do nothing;
   if found and wait = '0' then
     perform ledger_private.wake_worker();

@@ -24,7 +24,7 @@ begin
   if task.state in ('running', 'done') then
     perform ledger_private.fail('task_state', 'task_id', format('Task %s is %s.', task.id, task.state));
   end if;
-  update ledger_private.tasks t set state = new_state, run_at = ledger_private.now(), failures = 0
+  update ledger_private.tasks t set state = new_state, run_at = ledger_private.now(), failures = 0, result = null
   where t.book_id = task.book_id and t.id = task.id returning * into task;
   return jsonb_build_object('status', 'updated', 'task', ledger_private.task_json(task));
 end;

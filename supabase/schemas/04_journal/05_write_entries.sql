@@ -51,6 +51,18 @@ begin
 end;
 $$;
 
+create function ledger_private.announce_entry(book ledger_private.books, entry ledger_private.entries) returns void
+language plpgsql set search_path = '' as $$
+declare
+  event text := case entry.source when 'void' then 'entry.voided' else 'entry.posted' end;
+begin
+  if ledger_private.is_heard(book, event) then
+    perform ledger_private.announce(book, event, entry.id::text,
+      jsonb_build_object('entry', ledger_private.entry_json(entry)));
+  end if;
+end;
+$$;
+
 -- The one writer. The caller holds the lock of each draft's book. Results are in the order of the drafts.
 -- Without enable_seqscan = off, plans cached while the tables were empty made posting up to 15 times slower.
 create function ledger_private.write_entries(drafts ledger_private.draft[]) returns ledger_private.written[]
@@ -60,6 +72,7 @@ declare
   book ledger_private.books;
   prepared ledger_private.entries[];
   inserted boolean[];
+  subscribers ledger_private.books[];
   results ledger_private.written[] := array[]::ledger_private.written[];
 begin
   for i in 1 .. cardinality(drafts) loop
@@ -67,6 +80,9 @@ begin
       select * into book from ledger_private.books b where b.id = drafts[i].book_id;
     end if;
     prepared[i] := ledger_private.prepare_entry(book, drafts[i]);
+    if book.subscribed <> '{}' then
+      subscribers[i] := book;
+    end if;
   end loop;
 
   with new_entries as (
@@ -89,6 +105,9 @@ begin
   for i in 1 .. cardinality(drafts) loop
     results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end,
       not inserted[i]);
+    if inserted[i] and subscribers[i].id is not null then
+      perform ledger_private.announce_entry(subscribers[i], prepared[i]);
+    end if;
   end loop;
   return results;
 end;

@@ -51,3 +51,16 @@ begin
 end;
 $$;
 call ledger_private.publish('post_entries', 'Posts a batch of entries: all of them, or none.');
+
+create function ledger_private.import_entries(book_id text, entries jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  result jsonb;
+begin
+  perform ledger_private.hush(true);
+  result := ledger_private.post_entries(book_id, entries);
+  perform ledger_private.hush(false);
+  return result;
+end;
+$$;
+call ledger_private.publish('import_entries', 'Posts a batch of entries from the past, and tells no endpoint of them.');

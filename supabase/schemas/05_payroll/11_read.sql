@@ -35,7 +35,9 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
     'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
-    'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date);
+    'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date,
+    'path', '/functions/v1/receipts/payslip/'
+      || ledger_private.sign_link(run.book_id, 'payslip', run.id || '-' || paycheck.employee_id, 1));
 end;
 $$;
 

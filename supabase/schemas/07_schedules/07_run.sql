@@ -84,6 +84,7 @@ create function ledger_private.run_schedules(schedules ledger_private.schedules[
 language plpgsql set search_path = '' as $$
 declare
   half integer := cardinality(schedules) / 2;
+  failed ledger_private.schedules;
 begin
   return ledger_private.post_due(schedules);
 exception
@@ -97,7 +98,11 @@ exception
     update ledger_private.schedules s
     set failures = s.failures + 1, error = sqlerrm,
       due_at = ledger_private.now() + interval '15 minutes' * 2 ^ least(s.failures, 4) - interval '1 minute'
-    where s.book_id = schedules[1].book_id and s.id = schedules[1].id;
+    where s.book_id = schedules[1].book_id and s.id = schedules[1].id returning * into failed;
+    perform ledger_private.announce(b, 'schedule.failed', ledger_private.occurrence_key(failed.id, failed.next_on),
+      jsonb_build_object('schedule', ledger_private.schedule_json(failed)))
+    from ledger_private.books b
+    where b.id = failed.book_id and failed.failures = 1 and ledger_private.is_heard(b, 'schedule.failed');
     return 0;
 end;
 $$;

@@ -78,10 +78,11 @@ begin
     given - 'secrets' || jsonb_build_object('accounts', wanted.accounts))).replayed;
 
   if not replayed then
-    if exists (select from ledger_private.connections c where c.book_id = book.id and c.mode <> wanted.mode) then
+    if book.mode <> wanted.mode then
       perform ledger_private.fail('mixed_modes', 'mode',
         format('mode is %s, but this book''s connections are not. Keep test and live in two books.', wanted.mode));
     end if;
+    update ledger_private.books b set mode = wanted.mode where b.id = book.id;
     perform ledger_private.provide_gateway_accounts(book, wanted.accounts, wanted.gateway);
     insert into ledger_private.connections
       (book_id, gateway, mode, merchant_id, starts_on, accounts, api_url, secret_id)

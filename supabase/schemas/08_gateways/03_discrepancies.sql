@@ -3,11 +3,16 @@ create function ledger_private.open_discrepancy(
   gateway_amount numeric, ledger_amount numeric, message text, healed boolean default false
 ) returns void
 language plpgsql set search_path = '' as $$
+declare
+  opened ledger_private.discrepancies;
 begin
   insert into ledger_private.discrepancies
     (book_id, connection_id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
   values (connection.book_id, connection.id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
-  on conflict do nothing;
+  on conflict do nothing returning * into opened;
+  perform ledger_private.announce(b, 'discrepancy.opened', opened.id::text,
+    jsonb_build_object('discrepancy', ledger_private.discrepancy_json(opened)))
+  from ledger_private.books b where b.id = opened.book_id and ledger_private.is_heard(b, 'discrepancy.opened');
 end;
 $$;
 

@@ -87,6 +87,7 @@ begin
   draft.lines := draft.lines
     || ledger_private.gateway_lines(connection, '{surcharges}', array[earlier.surcharge - standing.surcharge]);
   entry_id := ledger_private.finish_step(step, draft, standing.held);
+  perform ledger_private.acknowledge(step, credit);
   return entry_id;
 end;
 $$;

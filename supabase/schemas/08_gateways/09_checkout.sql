@@ -44,13 +44,18 @@ declare
   book ledger_private.books := ledger_private.authorize(payer.book_id::text, 'operate');
 begin
   return ledger_private.payer_balance_json(book, payer.id, ledger_private.today(book)) || jsonb_build_object(
-    'book', jsonb_build_object('name', book.name, 'currency', book.currency, 'exponent', book.exponent,
-      'locale', book.locale, 'today', ledger_private.today(book)),
+    'book', ledger_private.denomination(book)
+      || jsonb_build_object('name', book.name, 'today', ledger_private.today(book)),
     'payer', jsonb_build_object('name', payer.name),
     'gateways', array(select distinct c.gateway from ledger_private.connections c where c.book_id = book.id order by 1),
     'invoices', array(
       select ledger_private.invoice_json(i) - '{key,payer,segment,memo,late_fee,void_reason}'::text[]
-      from ledger_private.payable_invoices(book, payer.id) i));
+      from ledger_private.payable_invoices(book, payer.id) i),
+    'receipts', array(
+      select ledger_private.receipt_json(c) - 'payer' from ledger_private.credits c
+      where c.book_id = book.id and c.payer_id = payer.id and c.kind = 'payment'
+        and ledger_private.credit_state(c) <> 'void'
+      order by c.id desc limit 100));
 end;
 $$;
 call ledger_private.publish('payer_page', 'What the holder of a payer''s link may see. Operator only.');

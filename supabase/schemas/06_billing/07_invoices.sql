@@ -107,6 +107,12 @@ begin
       'memo', coalesce('Invoice ' || invoice.number, 'Opening dues'))));
   end if;
   perform ledger_private.finish_step(step);
+
+  perform ledger_private.message_payer(step, 'invoice_issued', invoice.id);
+  if ledger_private.is_heard(book, 'invoice.issued') then
+    perform ledger_private.announce(book, 'invoice.issued', invoice.id::text,
+      jsonb_build_object('invoice', ledger_private.invoice_json(invoice)));
+  end if;
 end;
 $$;
 

@@ -118,6 +118,7 @@ begin
       'memo', case kind when 'payment' then concat_ws(' by ', 'Payment', credit.method)
         when 'credit_note' then 'Credit note' when 'write_off' then 'Write-off' else 'Opening credit' end
     )), credit.amount);
+    perform ledger_private.acknowledge(step, credit) where kind = 'payment';
   end if;
   return ledger_private.credit_result(book, label, claim.id, claim.replayed);
 end;
@@ -178,13 +179,18 @@ declare
   line jsonb := jsonb_build_object('account', ledger_private.opening_account(book),
     'amount', ltrim(given ->> 'amount', '-'));
   issued record;
+  result jsonb;
 begin
+  perform ledger_private.hush(true);
   if given ->> 'amount' like '-%' then
-    return ledger_private.record_credit(book, 'opening', given || line, 'credit');
+    result := ledger_private.record_credit(book, 'opening', given || line, 'credit');
+  else
+    select * into issued from ledger_private.issue(book, 'opening', array[jsonb_build_object('due_on', given -> 'date')
+      || given || jsonb_build_object('lines', jsonb_build_array(line || '{"description": "Earlier dues"}'))], '{""}');
+    result := ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
   end if;
-  select * into issued from ledger_private.issue(book, 'opening', array[jsonb_build_object('due_on', given -> 'date')
-    || given || jsonb_build_object('lines', jsonb_build_array(line || '{"description": "Earlier dues"}'))], '{""}');
-  return ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
+  perform ledger_private.hush(false);
+  return result;
 end;
 $$;
 call ledger_private.publish('record_opening_dues',

@@ -1,0 +1,98 @@
+create table ledger_private.receipts (
+  book_id uuid not null,
+  credit_id bigint not null,
+  number text not null,
+  -- Fixed with the payment. Only the erasure of a payer's details changes it.
+  content jsonb not null,
+  primary key (book_id, credit_id),
+  unique (book_id, number),
+  foreign key (book_id, credit_id) references ledger_private.credits
+);
+call ledger_private.show_to_members('ledger_private.receipts');
+
+-- What a payment met, head by head.
+create function ledger_private.receipt_items(credit ledger_private.credits) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(array(
+    select jsonb_build_object('invoice', i.number, 'subject', i.subject, 'amount', paid.amount::text,
+      'description', case paid.head when 0 then 'Late fee' else coalesce(i.lines -> (paid.head - 1) ->> 'description', (
+        select a.name from ledger_private.accounts a
+        where a.book_id = i.book_id and a.code = i.lines -> (paid.head - 1) ->> 'account')) end)
+    from (
+      select d.invoice_id, d.head, -sum(d.amount) as amount, min(d.id) as first_id from ledger_private.dues d
+      where d.book_id = credit.book_id and d.credit_id = credit.id group by 1, 2 having sum(d.amount) < 0
+    ) paid, lateral (
+      select * from ledger_private.invoices i where i.book_id = credit.book_id and i.id = paid.invoice_id limit 1) i
+    order by paid.first_id));
+end;
+$$;
+
+-- What follows from a payment, in its own transaction. The number comes last: its counter is held until the commit.
+create function ledger_private.acknowledge(step ledger_private.step, credit ledger_private.credits) returns void
+language plpgsql set search_path = '' as $$
+declare
+  book ledger_private.books := step.book;
+  content jsonb := jsonb_build_object('institution', book.name, 'address', book.address,
+    'amount', credit.amount::text, 'date', credit.true_date, 'method', credit.method, 'reference', credit.reference,
+    'items', ledger_private.receipt_items(credit), 'advance', ledger_private.unused_of(credit)::text,
+    'payer', (select p.name from ledger_private.payers p where p.book_id = book.id and p.id = credit.payer_id));
+begin
+  perform ledger_private.message_payer(step, 'payment_received', credit.id);
+  if ledger_private.is_heard(book, 'payment.received') then
+    perform ledger_private.announce(book, 'payment.received', credit.id::text,
+      jsonb_build_object('payment', ledger_private.credit_json(credit)));
+  end if;
+  insert into ledger_private.receipts (book_id, credit_id, number, content)
+  values (book.id, credit.id, ledger_private.next_number(book, 'RCT', credit.date), content);
+end;
+$$;
+
+create function ledger_private.receipt_path(book_id uuid, credit_id bigint, days integer) returns text
+language sql stable set search_path = ''
+return '/functions/v1/receipts/' || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
+
+create function ledger_private.receipt_json(credit ledger_private.credits) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('number', r.number, 'payment_id', credit.id::text, 'amount', credit.amount::text,
+      'date', credit.true_date, 'payer', ledger_private.payer_code(credit.book_id, credit.payer_id),
+      'state', ledger_private.credit_state(credit), 'path', ledger_private.receipt_path(credit.book_id, credit.id, 30))
+    from ledger_private.receipts r where r.book_id = credit.book_id and r.credit_id = credit.id);
+end;
+$$;
+
+-- A definer, because it signs.
+create function ledger_private.list_receipts(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable security definer set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"payer?": "code", "payment_id?": "id", "from?": "date", "to?": "date"}', 'id');
+  of_payer bigint := ledger_private.payer_filter(book, given);
+begin
+  return ledger_private.page(array(
+    select ledger_private.receipt_json(c) from ledger_private.credits c
+    where c.book_id = book.id and c.kind = 'payment' and c.id < ledger_private.id_cursor(given)
+      and c.true_date <@ ledger_private.days_of(given) and (of_payer is null or c.payer_id = of_payer)
+      and (not given ? 'payment_id' or c.id = (given ->> 'payment_id')::bigint)
+    order by c.id desc limit ledger_private.fetch_size(given)), given, 'payment_id');
+end;
+$$;
+call ledger_private.publish('list_receipts', 'Lists receipts, newest first, each with a signed link to its PDF.');
+
+create function ledger_private.receipt_document(token text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  link record := ledger_private.open_link(token, 'receipt');
+  book ledger_private.books := ledger_private.authorize(link.book_id::text, 'operate');
+  credit ledger_private.credits := ledger_private.find_credit(book, link.subject, 'token');
+begin
+  return (
+    select r.content || ledger_private.denomination(book) || jsonb_build_object('number', r.number,
+      'state', ledger_private.credit_state(credit), 'returned', ledger_private.returned_of(credit)::text)
+    from ledger_private.receipts r where r.book_id = book.id and r.credit_id = credit.id);
+end;
+$$;
+call ledger_private.publish('receipt_document', 'What a signed link''s receipt says. Operator only.');
