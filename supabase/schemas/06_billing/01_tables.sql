@@ -115,6 +115,9 @@ call ledger_private.show_to_members('ledger_private.credits');
 call ledger_private.show_to_members('ledger_private.returns');
 call ledger_private.show_to_members('ledger_private.dues');
 
+-- A step is one call's work on one payer, whose lock the caller holds.
+create type ledger_private.step as (book ledger_private.books, payer_id bigint, id bigint);
+
 -- The next number of a series in a day's fiscal year, such as INV/2026-27/00001. Holds the counter until the commit.
 create function ledger_private.next_number(book ledger_private.books, series text, day date) returns text
 language plpgsql set search_path = '' as $$

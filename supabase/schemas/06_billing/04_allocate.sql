@@ -1,6 +1,3 @@
--- A step is one call's work on one payer, whose lock the caller holds.
-create type ledger_private.step as (book ledger_private.books, payer_id bigint, id bigint);
-
 -- Late fees that the sweep has yet to post come first, so that no write depends on when it last ran.
 create function ledger_private.new_step(book ledger_private.books, payer_id bigint) returns ledger_private.step
 language plpgsql set search_path = '' as $$
