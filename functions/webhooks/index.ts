@@ -2,8 +2,11 @@ import { causeOf } from "../_lib/cause.ts";
 import type { Adapter, Credentials, Delivery } from "../_lib/gateways/adapter.ts";
 import { openConnection, receive } from "../_lib/gateways/connections.ts";
 import { createFunction, refusal } from "../_lib/http.ts";
+import { twilio } from "./twilio.ts";
 
 const app = createFunction("webhooks");
+
+app.route("/twilio", twilio);
 
 app.post("/:gateway/:connection_id{[\\w-]+}", async (c) => {
   const { connection, adapter } = await openConnection(c.req.param("connection_id"));

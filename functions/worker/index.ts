@@ -1,11 +1,17 @@
 import { createFunction, refusal } from "../_lib/http.ts";
+import { appWebhook } from "./app-webhook.ts";
 import { gatewayEvent } from "./gateway-event.ts";
+import { message } from "./message.ts";
 import { work } from "./pool.ts";
 import type { Handler } from "./task.ts";
 
 declare const EdgeRuntime: { waitUntil(promise: Promise<unknown>): void } | undefined;
 
-const handlers = new Map<string, Handler>([["gateway_event", gatewayEvent]]);
+const handlers = new Map<string, Handler>([
+  ["app_webhook", appWebhook],
+  ["gateway_event", gatewayEvent],
+  ["message", message],
+]);
 
 const app = createFunction("worker");
 

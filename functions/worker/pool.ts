@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { causeOf } from "../_lib/cause.ts";
 import { asOperator } from "../_lib/database.ts";
@@ -9,6 +10,7 @@ const POOL_SIZE = 12;
 const CLAIM_FOR_MS = 45_000;
 const MAX_TASKS = 120;
 const LEASE_SECONDS = 120;
+const LOOK_AGAIN_MS = 1000;
 
 const claimed = z.object({ tasks: z.array(task) });
 
@@ -36,7 +38,8 @@ export async function work(token: string, handlers: Map<string, Handler>) {
         });
         running.add(job);
       }
-      if (running.size > 0) await Promise.race(running);
+      // The tasks still running may all be hanging, while others fall due.
+      if (running.size > 0) await Promise.race([...running, sleep(LOOK_AGAIN_MS)]);
       // Otherwise a task ended during that claim, and may have made room for another of its destination.
       else if (wasIdle) return counts;
     }

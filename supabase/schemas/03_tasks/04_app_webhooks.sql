@@ -26,12 +26,13 @@ end;
 $$;
 
 -- Tells each endpoint that subscribes, once for the subject. Callers ask is_heard before they build the data.
+-- The body is text, as JavaScript would round a long number in an entry's metadata.
 create function ledger_private.announce(book ledger_private.books, event text, subject text, data jsonb) returns void
 language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.add_task(book.id, 'app_webhook', concat_ws(':', event, subject, e.id), e.id::text,
     jsonb_build_object('endpoint_id', e.id::text, 'body', jsonb_build_object(
-      'type', event, 'timestamp', ledger_private.now(), 'data', data || jsonb_build_object('book_id', book.id))))
+      'type', event, 'timestamp', ledger_private.now(), 'data', data || jsonb_build_object('book_id', book.id))::text))
   from ledger_private.endpoints e where e.book_id = book.id and e.active and event = any (e.events);
 end;
 $$;

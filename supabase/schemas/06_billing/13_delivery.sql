@@ -65,7 +65,9 @@ declare
     '{"attempt": "1..999999999", "sid": "code", "status": "code", "error_code?": "code"}');
   stages constant text[] := array['accepted', 'queued', 'sending', 'sent', 'failed', 'undelivered', 'delivered', 'read'];
   is_news boolean := task.kind = 'message' and task.attempts = (given -> 'attempt')::integer and coalesce(
-    array_position(stages, given ->> 'status') > coalesce(array_position(stages, task.result ->> 'status'), 0), false);
+    array_position(stages, given ->> 'status') > coalesce(array_position(stages, task.result ->> 'status'), 0), false)
+    -- Somebody has asked for another send, and only proof of delivery calls that off.
+    and (task.state <> 'pending' or given ->> 'status' in ('delivered', 'read'));
   has_failed boolean := given ->> 'status' in ('failed', 'undelivered');
 begin
   update ledger_private.tasks t
