@@ -15,3 +15,5 @@ if (modifiedAt("node_modules/.package-lock.json") < modifiedAt("package-lock.jso
   });
   process.exitCode = status ?? 1;
 }
+
+if (!process.exitCode) await import("./embed-fonts.js");

@@ -71,7 +71,8 @@ async function spawnDeno({ functionsDir, cacheDir, url, keys, log, offline }: Fu
       offline ? "--allow-net=127.0.0.1" : "--allow-net",
       // Libraries probe for variables of their own, and there are none here but those below.
       "--allow-env",
-      `--allow-read=${functionsDir},${join(import.meta.dirname, "../../shared")}`,
+      // Outside a bundle, fontkit and pdfkit read their Unicode tables from their packages.
+      `--allow-read=${functionsDir},${join(import.meta.dirname, "../../shared")},${packagesDir()}`,
       join(import.meta.dirname, "functions-host.ts"),
       ...entrypoints,
     ],
@@ -113,6 +114,10 @@ async function spawnDeno({ functionsDir, cacheDir, url, keys, log, offline }: Fu
 }
 
 /** The binary itself, which the package's `deno` command would run as a grandchild that signals miss. */
+function packagesDir(): string {
+  return join(createRequire(import.meta.url).resolve("deno/install_api.cjs"), "../..");
+}
+
 function denoExecutable(): string {
   const installer: { runInstall(): string } = createRequire(import.meta.url)("deno/install_api.cjs");
   return installer.runInstall();

@@ -38,7 +38,7 @@ function copyTree(): string {
   const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
     encoding: "utf8",
   });
-  for (const file of files.split("\0")) {
+  for (const file of [...files.split("\0"), "functions/receipts/fonts.generated.js"]) {
     if (existsSync(file) && file !== "node_modules") cpSync(file, join(folder, file));
   }
   symlinkSync(resolve("node_modules"), join(folder, "node_modules"));

@@ -7,7 +7,7 @@ declare
 begin
   return (
     select ledger_private.payslip_json(p, run) || ledger_private.denomination(book) || jsonb_build_object(
-      'institution', book.name, 'address', book.address, 'component_details', array(
+      'institution', book.name, 'address', book.address, 'mode', book.mode, 'component_details', array(
         select jsonb_build_object('code', c.code, 'name', c.name, 'kind', c.kind) from ledger_private.pay_components c
         where c.book_id = book.id order by c.code))
     from ledger_private.paychecks p

@@ -36,6 +36,7 @@ declare
   content jsonb := jsonb_build_object('institution', book.name, 'address', book.address,
     'amount', credit.amount::text, 'date', credit.true_date, 'method', credit.method, 'reference', credit.reference,
     'items', ledger_private.receipt_items(credit), 'advance', ledger_private.unused_of(credit)::text,
+    'returned_before', ledger_private.returned_of(credit)::text,
     'payer', (select p.name from ledger_private.payers p where p.book_id = book.id and p.id = credit.payer_id));
 begin
   perform ledger_private.message_payer(step, 'payment_received', credit.id);
@@ -91,6 +92,7 @@ declare
 begin
   return (
     select r.content || ledger_private.denomination(book) || jsonb_build_object('number', r.number,
+      'payer_code', ledger_private.payer_code(book.id, credit.payer_id), 'mode', book.mode,
       'state', ledger_private.credit_state(credit), 'returned', ledger_private.returned_of(credit)::text)
     from ledger_private.receipts r where r.book_id = book.id and r.credit_id = credit.id);
 end;

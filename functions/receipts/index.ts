@@ -1,0 +1,33 @@
+import { asOperator } from "../_lib/database.ts";
+import { createFunction } from "../_lib/http.ts";
+import { payslipDocument, payslipPaper } from "./payslip.ts";
+import { receiptDocument, receiptPaper } from "./receipt.ts";
+import { type Paper, render } from "./render.ts";
+
+const app = createFunction("receipts");
+
+// The link is the only credential, and a receipt can be voided after it was read.
+app.use(async (c, next) => {
+  await next();
+  c.header("Cache-Control", "no-store");
+  c.header("Referrer-Policy", "no-referrer");
+  c.header("X-Content-Type-Options", "nosniff");
+  c.header("X-Robots-Tag", "noindex");
+});
+
+app.get("/:token", async ({ req }) =>
+  serve(receiptPaper(await asOperator("receipt_document", { token: req.param("token") }, receiptDocument))),
+);
+
+app.get("/payslip/:token", async ({ req }) =>
+  serve(payslipPaper(await asOperator("payslip_document", { token: req.param("token") }, payslipDocument))),
+);
+
+async function serve(paper: Paper): Promise<Response> {
+  const name = `${paper.title} ${paper.identifier}`.replace(/[^A-Za-z0-9]+/g, "-");
+  return new Response(await render(paper), {
+    headers: { "Content-Type": "application/pdf", "Content-Disposition": `inline; filename="${name}.pdf"` },
+  });
+}
+
+Deno.serve(app.fetch);

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { amount, maybeText, text } from "../../shared/sdk/scope.ts";
+import type { Paper, Table } from "./render.ts";
+import { day, inWords, issuer, letterhead, money } from "./wording.ts";
+
+const figures = z.object({
+  gross: amount,
+  deductions: amount,
+  employer: amount,
+  net: amount,
+  components: z.record(text, amount),
+});
+
+export const payslipDocument = issuer.extend({
+  ...figures.shape,
+  to_date: figures,
+  employee: text,
+  name: text,
+  segment: maybeText,
+  state: z.enum(["posted", "voided"]),
+  kind: z.enum(["regular", "off_cycle", "correction"]),
+  period_start: text,
+  period_end: text,
+  pay_date: text,
+  component_details: z.array(z.object({ code: text, name: text, kind: text })),
+});
+type PayslipDocument = z.infer<typeof payslipDocument>;
+
+const SECTIONS = {
+  earning: { heading: "Earnings", label: "Gross pay", total: "gross" },
+  deduction: { heading: "Deductions", label: "Total deductions", total: "deductions" },
+  employer: { heading: "Employer's contributions", label: "Total, not taken from pay", total: "employer" },
+} as const;
+const KINDS = { regular: null, off_cycle: "Off-cycle", correction: "Correction" };
+const VOID = { heading: "VOID", detail: "This pay run was cancelled. This payslip is not proof of pay." };
+
+export function payslipPaper(slip: PayslipDocument): Paper {
+  return {
+    ...letterhead(slip, slip.state === "voided" ? VOID : undefined),
+    title: "Payslip",
+    identifier: `${slip.employee} ${slip.pay_date}`,
+    facts: [
+      ["Employee", slip.name],
+      ["Pay period", `${day(slip.period_start)} to ${day(slip.period_end)}`],
+      ["Employee no.", slip.employee],
+      ["Pay date", day(slip.pay_date)],
+      ["Unit", slip.segment],
+      ["Pay run", KINDS[slip.kind]],
+    ],
+    tables: [...section(slip, "earning"), ...section(slip, "deduction")],
+    sum: { label: "Net pay", amount: money(slip.net, slip), words: inWords(slip.net, slip) },
+    appendix: section(slip, "employer"),
+  };
+}
+
+/** Includes what was paid only earlier in the year, so that both columns add up. */
+function section(slip: PayslipDocument, kind: keyof typeof SECTIONS): Table[] {
+  const { heading, label, total } = SECTIONS[kind];
+  const now = new Map(Object.entries(slip.components));
+  const toDate = new Map(Object.entries(slip.to_date.components));
+  const rows = slip.component_details
+    .filter((component) => component.kind === kind && (now.has(component.code) || toDate.has(component.code)))
+    .map(({ code, name }) => [name, money(now.get(code) ?? 0n, slip), money(toDate.get(code) ?? 0n, slip)]);
+  const columns = [
+    { heading, share: 0.54 },
+    { heading: "This period", share: 0.23, figure: true },
+    { heading: "Year to date", share: 0.23, figure: true },
+  ];
+  return rows.length > 0
+    ? [{ columns, rows, total: [label, money(slip[total], slip), money(slip.to_date[total], slip)] }]
+    : [];
+}

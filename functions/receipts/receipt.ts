@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { amount, maybeText, text } from "../../shared/sdk/scope.ts";
+import type { Paper } from "./render.ts";
+import { day, inWords, issuer, letterhead, money } from "./wording.ts";
+
+export const receiptDocument = issuer.extend({
+  number: text,
+  date: text,
+  payer: text,
+  payer_code: text,
+  method: maybeText,
+  reference: maybeText,
+  amount,
+  items: z.array(z.object({ invoice: maybeText, subject: maybeText, description: maybeText, amount })),
+  advance: amount,
+  returned_before: amount,
+  state: z.enum(["standing", "part_refunded", "refunded", "charged_back", "bounced", "void"]),
+  returned: amount,
+});
+type ReceiptDocument = z.infer<typeof receiptDocument>;
+
+export function receiptPaper(receipt: ReceiptDocument): Paper {
+  const total = money(receipt.amount, receipt);
+  const lines = [
+    ...receipt.items,
+    { description: "Advance, held as credit", subject: "", invoice: "", amount: receipt.advance },
+    { description: "Returned before this receipt", subject: "", invoice: "", amount: receipt.returned_before },
+  ];
+  return {
+    ...letterhead(receipt, warningOf(receipt)),
+    title: "Receipt",
+    identifier: receipt.number,
+    facts: [
+      ["Received from", receipt.payer],
+      ["Receipt no.", receipt.number],
+      ["Payer code", receipt.payer_code],
+      ["Date", day(receipt.date)],
+      ["Paid by", receipt.method === "gateway" ? "Online payment" : receipt.method],
+      ["Reference", receipt.reference],
+    ],
+    tables: [
+      {
+        columns: [
+          { heading: "Description", share: 0.31 },
+          { heading: "For", share: 0.27 },
+          { heading: "Invoice", share: 0.23 },
+          { heading: "Amount", share: 0.19, figure: true },
+        ],
+        rows: lines
+          .filter((line) => line.amount !== 0n)
+          .map((line) => [line.description ?? "", line.subject ?? "", line.invoice ?? "", money(line.amount, receipt)]),
+        total: ["Total", "", "", total],
+      },
+    ],
+    sum: {
+      label: receipt.state === "standing" ? "Amount received" : "Original amount",
+      amount: total,
+      words: inWords(receipt.amount, receipt),
+    },
+    appendix: [],
+  };
+}
+
+function warningOf(receipt: ReceiptDocument): Paper["warnings"][number] | undefined {
+  const returned = `${money(receipt.returned, receipt)} of this payment has gone back to the payer.`;
+  const worthless = "This receipt is not proof of payment.";
+  return {
+    standing: undefined,
+    part_refunded: { heading: "PARTLY REFUNDED", detail: returned },
+    refunded: { heading: "REFUNDED", detail: "The whole of this payment has gone back to the payer." },
+    charged_back: { heading: "CHARGED BACK", detail: returned },
+    bounced: { heading: "BOUNCED", detail: `The bank returned this payment unpaid. ${worthless}` },
+    void: { heading: "VOID", detail: `This record was cancelled. ${worthless}` },
+  }[receipt.state];
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { formatMoney } from "../../shared/money.ts";
+import type { Paper } from "./render.ts";
+import { MISSING, printable } from "./text.ts";
+
+/** What both documents say of their book. */
+export const issuer = z.object({
+  institution: z.string(),
+  address: z.string().nullable(),
+  currency: z.string(),
+  exponent: z.number(),
+  locale: z
+    .string()
+    .nullish()
+    .transform((locale) => locale ?? undefined),
+  mode: z.string().nullable(),
+});
+type Issuer = z.infer<typeof issuer>;
+
+export function letterhead({ institution, address, mode }: Issuer, warning?: Paper["warnings"][number]) {
+  const test = { heading: "TEST", detail: "This comes from a test book. No real money was paid." };
+  return { institution, address, warnings: [...(mode === "test" ? [test] : []), ...(warning ? [warning] : [])] };
+}
+
+/** An amount must be legible, so a locale whose digits or symbol the fonts lack gives way to English. */
+export function money(amount: bigint, book: Issuer): string {
+  const local = formatMoney(amount, book);
+  return printable(local).includes(MISSING) ? formatMoney(amount, { ...book, locale: "en" }) : local;
+}
+
+const dayFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+export function day(date: string): string {
+  return dayFormat.format(new Date(date));
+}
+
+const UNITS = `Zero One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve Thirteen Fourteen Fifteen Sixteen
+  Seventeen Eighteen Nineteen`.split(/\s+/);
+const TENS = "Twenty Thirty Forty Fifty Sixty Seventy Eighty Ninety".split(" ");
+const SCALES = [
+  [10_000_000n, "Crore"],
+  [100_000n, "Lakh"],
+  [1000n, "Thousand"],
+  [100n, "Hundred"],
+] as const;
+
+function spell(count: bigint): string {
+  if (count < 20n) return `${UNITS[Number(count)]}`;
+  const scale = SCALES.find(([size]) => count >= size);
+  const head = scale ? `${spell(count / scale[0])} ${scale[1]}` : `${TENS[Number(count / 10n) - 2]}`;
+  const rest = count % (scale?.[0] ?? 10n);
+  return rest === 0n ? head : `${head} ${spell(rest)}`;
+}
+
+/** As on an Indian cheque. Other currencies get none. */
+export function inWords(amount: bigint, { currency, exponent }: Pick<Issuer, "currency" | "exponent">): string | null {
+  if (currency !== "INR" || exponent !== 2) return null;
+  if (amount < 0n) return `Minus ${inWords(-amount, { currency, exponent })}`;
+  const paise = amount % 100n;
+  return `Rupees ${spell(amount / 100n)}${paise > 0n ? ` and ${spell(paise)} Paise` : ""} Only`;
+}

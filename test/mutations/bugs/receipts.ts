@@ -1,0 +1,20 @@
+import type { Mutation } from "../mutation.ts";
+
+export default [
+  {
+    bug: "a mixed line is shaped as Latin",
+    edits: [{ file: "functions/receipts/text.ts", find: "return text.split(/(", replace: "return text.split(/$(" }],
+    caughtBy: ["test/receipts/documents.test.ts", "Devanagari that touches Latin still forms its conjuncts"],
+  },
+  {
+    bug: "a receipt follows the book's new name",
+    edits: [
+      {
+        file: "supabase/schemas/06_billing/12_receipts.sql",
+        find: "'mode', book.mode",
+        replace: "'mode', book.mode, 'institution', book.name",
+      },
+    ],
+    caughtBy: ["test/receipts/issuing.test.ts", "a receipt's content is fixed with its payment"],
+  },
+] satisfies Mutation[];
