@@ -30,7 +30,7 @@ export interface NewEntry extends EntryContent {
   date?: string;
 }
 
-const source = z.enum(["manual", "schedule", "payroll", "billing", "late_fee", "gateway", "void"]);
+const source = z.enum(["manual", "schedule", "payroll", "billing", "late_fee", "gateway", "reconciliation", "void"]);
 
 export const entry = z.object({
   id,

@@ -8,6 +8,7 @@ const connection = z.object({
   mode: z.enum(["live", "test"]),
   merchant_id: text,
   starts_on: text,
+  reconciled_through: maybeText,
   accounts: z.object({ clearing: text, unapplied: text, gateway_fees: text, tax: text, surcharges: text, bank: text }),
   /** Relative to SUPABASE_URL. */
   webhook_path: text,
@@ -22,6 +23,8 @@ export interface GatewaySecrets {
 
 export interface NewConnection extends Pick<Connection, "gateway" | "mode" | "merchant_id"> {
   starts_on?: string;
+  /** Working days after which money that has not settled is overdue. Default 5. */
+  settles_within?: number;
   accounts?: Partial<Connection["accounts"]>;
   secrets: GatewaySecrets;
   /** Used instead of the gateway's own host. Operator only. */
@@ -51,7 +54,7 @@ const fact = z.object({
   connection_id: text,
   kind: text,
   reference: text,
-  state: z.enum(["waiting", "held", "posted"]),
+  state: z.enum(["waiting", "held", "opening", "posted"]),
   amount,
   currency: text,
   happened_on: text,

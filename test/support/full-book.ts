@@ -31,5 +31,12 @@ export async function fullBook(db: TestDatabase) {
   await hear(fact("refund", "rfnd_1", 401, { payment: "pay_1" }));
   await hear(fact("payment", "pay_2", 1, { currency: "USD" }));
   await book.billing.payments.record({ key: "cash", payer: "P1", amount: 100n, account: "cash" });
+
+  const line = { type: "payment", reference: "pay_1", amount: 1000n, fee: 20n, net: 980n } as const;
+  await book.reconciliation.match(school.connection_id, {
+    lines: [{ ...line, settlement: "setl_1", settled_on: "2026-04-14" }],
+  });
+  const [discrepancy] = await book.reconciliation.discrepancies().toArray();
+  await book.reconciliation.resolve({ discrepancy_id: discrepancy.id, note: "Razorpay confirms 400." });
   return school;
 }

@@ -28,6 +28,10 @@ begin
   wanted := jsonb_populate_record(wanted, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
     "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean"}', 'functions_url', 'payer_page_url'));
   wanted.functions_url := rtrim(wanted.functions_url, '/');
+  -- The last two are how the database reaches the functions under `supabase start`.
+  if wanted.functions_url !~ '^(https://|http://(127\.0\.0\.1|localhost|kong|host\.docker\.internal)[:/])' then
+    perform ledger_private.refuse_value(settings -> 'functions_url', 'functions_url', 'an https:// URL');
+  end if;
   update ledger_private.settings s
   set users_create_books = wanted.users_create_books, functions_url = wanted.functions_url,
     payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks

@@ -15,7 +15,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{
     "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
-    "source?": "manual|schedule|payroll|billing|late_fee|gateway|void", "source_id?": "id",
+    "source?": "manual|schedule|payroll|billing|late_fee|gateway|reconciliation|void", "source_id?": "id",
     "include_voided?": "boolean"}', 'dated_cursor');
   first_day date := coalesce(given ->> 'from', '-infinity')::date;
   last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);

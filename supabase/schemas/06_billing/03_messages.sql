@@ -37,7 +37,8 @@ create function ledger_private.set_messaging(book_id text, messaging jsonb) retu
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
-  channels constant jsonb := '{"sms?": "reason", "whatsapp?": {"content_sid": "code", "variables": ["code", 0, 20]}}';
+  channels constant jsonb :=
+    '{"sms?": "reason", "whatsapp?": {"content_sid": "code", "variables": ["code", 0, 20]}}'::jsonb;
   given jsonb := ledger_private.parse(messaging, '{"enabled": "boolean", "account_sid": "code", "auth_token?": "secret",
     "sms_from?": "code", "whatsapp_from?": "phone", "api_url?": "url"}'
     || jsonb_build_object('templates', jsonb_build_object('invoice_issued?', channels, 'payment_received?', channels)));

@@ -6,6 +6,8 @@ create table ledger_private.connections (
   mode text not null check (mode in ('live', 'test')),
   merchant_id text not null,
   starts_on date not null,
+  -- Working days, after which money that has not settled is overdue.
+  settles_within integer not null,
   -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, surcharges, bank.
   accounts jsonb not null,
   -- Stands in for the gateway's own host, for a proxy or a test.
@@ -57,7 +59,8 @@ create table ledger_private.facts (
   kind text not null,
   reference text collate "C" not null,
   -- Waiting: for its payment. Held: it belongs to a payment from before the connection, and posts when it settles.
-  state text not null default 'waiting' check (state in ('waiting', 'held', 'posted')),
+  -- Opening: it has settled, and posted against the opening balances.
+  state text not null default 'waiting' check (state in ('waiting', 'held', 'opening', 'posted')),
   -- Once it has left `waiting`, in the book's currency. `charged_*` then holds a foreign original.
   amount bigint not null check (amount >= 0),
   currency text not null,
@@ -69,6 +72,8 @@ create table ledger_private.facts (
   payment text collate "C",
   payment_id bigint,
   entry_id bigint,
+  -- The settlement whose report has it.
+  settlement text collate "C",
   -- The rest is a payment's: its second id, our order, the part that paid the gateway, and whose money it is.
   alias text collate "C",
   order_reference text collate "C",
@@ -82,7 +87,7 @@ create table ledger_private.facts (
 );
 create index on ledger_private.facts (book_id, connection_id, alias) where alias is not null;
 create index on ledger_private.facts (book_id, connection_id, order_reference) where order_reference is not null;
-create index on ledger_private.facts (book_id, connection_id, payment) where state = 'waiting';
+create index on ledger_private.facts (book_id, connection_id, payment) where state in ('waiting', 'opening');
 create index on ledger_private.facts (book_id, payment_id) where payment_id is not null;
 
 -- Where the gateway and the ledger disagree. One cause is one row, kept for ever.
@@ -105,10 +110,25 @@ create table ledger_private.discrepancies (
   foreign key (book_id, connection_id) references ledger_private.connections
 );
 
+create table ledger_private.resolutions (
+  book_id uuid not null,
+  discrepancy_id bigint not null,
+  note text not null,
+  -- What its correcting entry, if any, added to clearing.
+  to_clearing bigint not null default 0,
+  entry_id bigint,
+  recorded_by uuid,
+  recorded_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, discrepancy_id),
+  foreign key (book_id, discrepancy_id) references ledger_private.discrepancies
+);
+
 call ledger_private.make_append_only('ledger_private.orders');
+call ledger_private.make_append_only('ledger_private.resolutions');
 call ledger_private.make_append_only('ledger_private.discrepancies');
 call ledger_private.show_to_members('ledger_private.connections');
 call ledger_private.show_to_members('ledger_private.orders');
 call ledger_private.show_to_members('ledger_private.gateway_events');
 call ledger_private.show_to_members('ledger_private.facts');
 call ledger_private.show_to_members('ledger_private.discrepancies');
+call ledger_private.show_to_members('ledger_private.resolutions');

@@ -1,6 +1,6 @@
 create function ledger_private.connection_json(connection ledger_private.connections) returns jsonb
 language sql stable set search_path = ''
-return to_jsonb(connection) - '{book_id,secret_id}'::text[]
+return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
   || jsonb_build_object('webhook_path', format('/functions/v1/webhooks/%s/%s', (connection).gateway, (connection).id));
 
 create function ledger_private.find_connection(book ledger_private.books, connection_id text)
@@ -65,7 +65,8 @@ declare
     "gateway": "razorpay|payu|stripe", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
     "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code",
       "surcharges?": "code", "bank?": "code"},
-    "api_url?": "url", "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+    "settles_within?": "1..60", "api_url?": "url",
+    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
   secrets jsonb := ledger_private.parse_gateway_secrets(given -> 'secrets', given ->> 'mode');
   wanted ledger_private.connections := jsonb_populate_record(null::ledger_private.connections, given);
   replayed boolean;
@@ -85,10 +86,10 @@ begin
     update ledger_private.books b set mode = wanted.mode where b.id = book.id;
     perform ledger_private.provide_gateway_accounts(book, wanted.accounts, wanted.gateway);
     insert into ledger_private.connections
-      (book_id, gateway, mode, merchant_id, starts_on, accounts, api_url, secret_id)
+      (book_id, gateway, mode, merchant_id, starts_on, settles_within, accounts, api_url, secret_id)
     values (book.id, wanted.gateway, wanted.mode, wanted.merchant_id,
-      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts, wanted.api_url,
-      ledger_private.store_secrets(secrets))
+      coalesce(wanted.starts_on, ledger_private.today(book)), coalesce(wanted.settles_within, 5),
+      wanted.accounts, wanted.api_url, ledger_private.store_secrets(secrets))
     on conflict on constraint merchant_in_one_book do nothing;
   end if;
 

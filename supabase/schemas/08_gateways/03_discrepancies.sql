@@ -18,9 +18,14 @@ $$;
 
 create function ledger_private.discrepancy_json(discrepancy ledger_private.discrepancies) returns jsonb
 language plpgsql stable set search_path = '' as $$
+declare
+  resolution jsonb := (
+    select ledger_private.row_json(r, 'to_clearing', 'entry_id') - 'discrepancy_id' from ledger_private.resolutions r
+    where r.book_id = discrepancy.book_id and r.discrepancy_id = discrepancy.id);
 begin
   return ledger_private.row_json(discrepancy, 'id', 'gateway_amount', 'ledger_amount') - 'healed'
-    || jsonb_build_object('state', case when discrepancy.healed then 'healed' else 'open' end);
+    || jsonb_build_object('resolution', resolution,
+      'state', case when resolution is not null then 'resolved' when discrepancy.healed then 'healed' else 'open' end);
 end;
 $$;
 

@@ -6,6 +6,8 @@ declare
   to_clearing numeric := fact.amount * sign;
 begin
   return case
+    -- It has been through clearing already, before its payment was known.
+    when fact.state = 'opening' then jsonb_build_array(ledger_private.line('opening_equity', to_clearing))
     when fact.kind like 'gateway_fee%' then ledger_private.gateway_lines(connection, '{gateway_fees,tax,clearing}',
       array[-sign * (fact.amount - fact.tax), -sign * fact.tax, to_clearing])
     when fact.kind like 'settlement%' then
@@ -106,8 +108,9 @@ begin
     for no key update;
     select array_agg(f order by f.kind <> 'payment', f.kind like 'gateway_fee%', f.id) into together
     from ledger_private.facts f
-    where f.book_id = book.id and f.connection_id = connection.id and f.state = 'waiting'
+    where f.book_id = book.id and f.connection_id = connection.id and f.state in ('waiting', 'opening')
       and f.payment in (payment.reference, payment.alias)
+      and (f.state = 'waiting' or payment.happened_on >= connection.starts_on)
     group by f.reference, f.happened_on order by bool_or(f.kind = 'payment') desc, f.happened_on, min(f.id) limit 1;
     exit when not found;
     perform ledger_private.post_facts(book, connection, payment, together);

@@ -106,6 +106,11 @@ begin
     end if;
   end loop;
 
+  -- Every payer before any receipt's number, which matters when a report brings many payments at once.
+  perform ledger_private.lock_payers(book, variadic array(
+    select (ledger_private.order_of(h)).payer_id from unnest(heard) h where h.kind = 'payment' and h.id = any (fresh)))
+  where cardinality(fresh) > 2;
+
   perform ledger_private.post_waiting(book, connection, p.id)
   from (
     select distinct (ledger_private.find_payment(connection, h.payment)).id

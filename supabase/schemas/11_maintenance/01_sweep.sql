@@ -8,6 +8,8 @@ begin
     return true;
   elsif ledger_private.sweep_late_fees() then
     return true;
+  elsif ledger_private.sweep_nights() then
+    return true;
   elsif ledger_private.prune_tasks() then
     return true;
   end if;

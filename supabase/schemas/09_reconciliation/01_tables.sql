@@ -1,0 +1,66 @@
+-- The watermark: the last day whose report has been fetched whole, and when to look at the next.
+alter table ledger_private.connections
+  add reconciled_through date,
+  add next_night_at timestamptz not null default '-infinity';
+create index on ledger_private.connections (next_night_at);
+
+create index on ledger_private.facts (book_id, connection_id, happened_on)
+where settlement is null and state in ('posted', 'opening') and amount > 0 and kind not like 'settlement%';
+
+-- Each line of a settlement report, once, whether it came by API or in a file.
+create table ledger_private.report_lines (
+  book_id uuid not null,
+  connection_id uuid not null,
+  settlement text collate "C" not null,
+  key text collate "C" not null,
+  reference text collate "C" not null,
+  -- What the line adds to the settlement: as the gateway says, and as the facts that it matched do.
+  net bigint not null,
+  ledger_net bigint not null,
+  primary key (book_id, connection_id, settlement, key),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+create index on ledger_private.report_lines (book_id, connection_id) where net <> ledger_net;
+
+-- The running totals of each settlement's lines.
+create table ledger_private.settlements (
+  book_id uuid not null,
+  connection_id uuid not null,
+  reference text collate "C" not null,
+  settled_on date not null,
+  line_count integer not null,
+  lines_net numeric not null,
+  ledger_net numeric not null,
+  primary key (book_id, connection_id, reference),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+create index on ledger_private.settlements (book_id, connection_id, settled_on);
+
+create table ledger_private.nights (
+  book_id uuid not null,
+  connection_id uuid not null,
+  day date not null,
+  -- How far the worker has got with the report, so that another can go on if it dies.
+  pages integer not null default 0,
+  cursor jsonb,
+  -- Null until a whole report has been matched.
+  line_count integer,
+  gateway_total numeric,
+  ledger_total numeric,
+  clearing_balance numeric,
+  primary key (book_id, connection_id, day),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+
+call ledger_private.make_append_only('ledger_private.report_lines');
+call ledger_private.show_to_members('ledger_private.report_lines');
+call ledger_private.show_to_members('ledger_private.settlements');
+call ledger_private.show_to_members('ledger_private.nights');
+
+-- One report at a time for a connection, so that a file and the worker cannot both count a line.
+create function ledger_private.lock_reports(connection ledger_private.connections) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform pg_advisory_xact_lock(uuid_hash_extended(connection.id, 2));
+end;
+$$;

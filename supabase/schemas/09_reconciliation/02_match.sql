@@ -1,0 +1,211 @@
+-- `amount` is unsigned and `net` signed. `fee` includes `tax`, and is negative if given back.
+-- `label` is the gateway's own word.
+create type ledger_private.report_line as (
+  type text, label text, key text, reference text, alias text, payment text, "order" text, currency text,
+  amount bigint, fee bigint, tax bigint, net bigint, at bigint, settlement text, settled_on date
+);
+
+create function ledger_private.report_line_shape() returns jsonb
+language sql immutable set search_path = ''
+return '{"type": "payment|refund|refund_failure|dispute|dispute_reversal|gateway_fee|gateway_fee_reversal|unknown",
+  "label?": "name", "key?": "key",
+  "reference": "key", "alias?": "key", "payment?": "key", "order?": "key", "currency?": "code",
+  "amount": "amount_or_zero", "fee?": "signed_amount", "tax?": "amount_or_zero", "net": "signed_amount",
+  "at?": "unix_time", "settlement": "key", "settled_on": "date"}'::jsonb;
+
+create function ledger_private.find_fact(connection ledger_private.connections, kind text, reference text)
+returns ledger_private.facts
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select f from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id
+      and f.reference = find_fact.reference and f.kind = find_fact.kind);
+end;
+$$;
+
+-- Fills a line's defaults, and names a payment as the ledger does: a report may know it only by its second id.
+create function ledger_private.to_report_line(
+  book ledger_private.books, connection ledger_private.connections, given jsonb
+) returns ledger_private.report_line
+language plpgsql stable set search_path = '' as $$
+declare
+  line ledger_private.report_line := jsonb_populate_record(null::ledger_private.report_line, given);
+begin
+  if line.currency <> book.currency then
+    perform ledger_private.fail('wrong_currency', 'currency',
+      format('The line for %s is in %s, but the book is in %s.', line.reference, line.currency, book.currency));
+  elsif line.type = 'payment' then
+    line.reference := coalesce((ledger_private.find_payment(connection, line.reference)).reference, line.reference);
+    line.payment := line.reference;
+  elsif line.type not like 'gateway_fee%' and line.payment is null then
+    line.payment := coalesce((ledger_private.find_fact(connection, line.type, line.reference)).payment, line.reference);
+  end if;
+  line.key := concat_ws(':', line.type, line.reference, line.key);
+  line.at := coalesce(line.at, extract(epoch from ledger_private.midnight(book, line.settled_on)));
+  return line;
+end;
+$$;
+
+-- The facts in a line that the ledger lacks or has otherwise. A gateway fee first heard of here is dated here.
+create function ledger_private.news_in(
+  book ledger_private.books, connection ledger_private.connections, line ledger_private.report_line
+) returns setof jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  known ledger_private.facts := ledger_private.find_fact(connection, line.type, line.reference);
+  about jsonb := jsonb_build_object('reference', line.reference, 'at', line.at, 'payment', line.payment);
+  fee_kind text := case when line.fee < 0 then 'gateway_fee_reversal' else 'gateway_fee' end;
+begin
+  if known.amount is distinct from line.amount or (known.alias is null and line.alias is not null) then
+    return next about || jsonb_build_object('kind', line.type, 'amount', line.amount, 'alias', line.alias,
+      'order', line."order", 'tax', case when line.type like 'gateway_fee%' then coalesce(line.tax, 0) else 0 end);
+  end if;
+  if line.type not like 'gateway_fee%'
+    and coalesce((ledger_private.find_fact(connection, fee_kind, line.reference)).amount, 0) <> abs(line.fee) then
+    return next about || jsonb_build_object('kind', fee_kind, 'amount', abs(line.fee), 'tax', coalesce(line.tax, 0),
+      'at', case when known.id is null then line.at
+        else greatest(line.at, extract(epoch from ledger_private.midnight(book, line.settled_on))::bigint) end);
+  end if;
+end;
+$$;
+
+-- Money that has settled must pass through clearing. If its payment is from before the connection, or is not known at
+-- all, the other side is the opening balances.
+create function ledger_private.post_to_opening(
+  book ledger_private.books, connection ledger_private.connections, fact ledger_private.facts, day date
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  lines jsonb := ledger_private.fact_lines(connection, fact);
+  posted_as bigint;
+begin
+  if fact.kind not like 'gateway_fee%' and fact.amount > 0 then
+    lines := lines || ledger_private.line(ledger_private.opening_account(book),
+      -fact.amount * ledger_private.clearing_sign(fact.kind));
+  end if;
+  fact.happened_on := day;
+  posted_as := ledger_private.write_unless_empty(ledger_private.gateway_draft(connection, fact, fact.kind, lines));
+  update ledger_private.facts f
+  set state = case when f.kind like 'gateway_fee%' then 'posted' else 'opening' end, entry_id = posted_as
+  where f.book_id = book.id and f.id = fact.id;
+end;
+$$;
+
+-- Marks a line's facts as settled, says what is wrong with it if anything is, and returns their net.
+create function ledger_private.settle_line(
+  book ledger_private.books, connection ledger_private.connections, line ledger_private.report_line, fresh bigint[]
+) returns bigint
+language plpgsql set search_path = '' as $$
+declare
+  fact ledger_private.facts;
+  ledger_net bigint := 0;
+begin
+  if line.type = 'unknown' then
+    perform ledger_private.open_discrepancy(connection, 'unknown_line', coalesce(line.label, 'unknown'), line.reference,
+      line.net, 0, format('Settlement %s has a line of a type that the ledger does not post.', line.settlement));
+    return 0;
+  end if;
+
+  for fact in
+    select * from ledger_private.facts f
+    where f.book_id = book.id and f.connection_id = connection.id and f.reference = line.reference
+      and f.kind in (line.type, 'gateway_fee', 'gateway_fee_reversal')
+    order by f.kind <> line.type for no key update
+  loop
+    if fact.settlement is not null then
+      continue when fact.kind <> line.type;
+      perform ledger_private.open_discrepancy(connection, 'settled_twice', line.type, line.reference, line.net, 0,
+        format('It is in settlement %s, and again in %s.', fact.settlement, line.settlement));
+      return 0;
+    elsif fact.id = any (fresh) and fact.kind not like 'gateway_fee%' and fact.state <> 'held' then
+      perform ledger_private.open_discrepancy(connection, 'missing_in_ledger', fact.kind, fact.reference, fact.amount, 0,
+        format('No webhook brought it. It was posted from settlement %s.', line.settlement), healed => true);
+    end if;
+    perform ledger_private.post_to_opening(book, connection, fact, line.settled_on) where fact.state in ('held', 'waiting');
+    update ledger_private.facts f set settlement = line.settlement where f.book_id = book.id and f.id = fact.id;
+    ledger_net := ledger_net + fact.amount * ledger_private.clearing_sign(fact.kind);
+  end loop;
+
+  if ledger_net <> line.net and not exists (
+    select from ledger_private.discrepancies d
+    where d.book_id = book.id and d.connection_id = connection.id and d.reference = line.reference
+      and d.kind in ('different_amount', 'different_fee')
+  ) then
+    perform ledger_private.open_discrepancy(connection, 'different_amount', line.type, line.reference, line.net,
+      ledger_net, 'The line''s net is not its amount less its gateway fee.');
+  end if;
+  return ledger_net;
+end;
+$$;
+
+-- Joins a page of lines against the ledger. Lines seen before, or settled before the connection began, change nothing.
+create function ledger_private.match_lines(book ledger_private.books, connection ledger_private.connections, given jsonb)
+returns integer
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
+as $$
+declare
+  lines ledger_private.report_line[];
+  fresh bigint[];
+begin
+  lines := array(
+    select distinct on (l.settlement, l.key) l
+    from jsonb_array_elements(given) g, ledger_private.to_report_line(book, connection, g) l
+    where l.settled_on >= connection.starts_on and (
+      select true from ledger_private.report_lines r
+      where r.book_id = book.id and r.connection_id = connection.id and r.settlement = l.settlement and r.key = l.key
+    ) is null);
+
+  fresh := ledger_private.learn_facts(book, connection, to_jsonb(array(
+    select jsonb_strip_nulls(news) from unnest(lines) l, ledger_private.news_in(book, connection, l) news
+    where l.type <> 'unknown')));
+
+  with matched as materialized (
+    select l.*, ledger_private.settle_line(book, connection, l, fresh) as ledger_net from unnest(lines) l
+  ), stored as (
+    insert into ledger_private.report_lines (book_id, connection_id, settlement, key, reference, net, ledger_net)
+    select book.id, connection.id, m.settlement, m.key, m.reference, m.net, m.ledger_net from matched m
+  )
+  insert into ledger_private.settlements as s
+  select book.id, connection.id, m.settlement, min(m.settled_on), count(*), sum(m.net), sum(m.ledger_net)
+  from matched m group by m.settlement
+  on conflict on constraint settlements_pkey do update set line_count = s.line_count + excluded.line_count,
+    lines_net = s.lines_net + excluded.lines_net, ledger_net = s.ledger_net + excluded.ledger_net;
+  return cardinality(lines);
+end;
+$$;
+
+-- A page of a report: its lines, and the amounts that the gateway states for its settlements.
+create function ledger_private.report_page_shape() returns jsonb
+language sql immutable set search_path = ''
+return jsonb_build_object('lines', jsonb_build_array(ledger_private.report_line_shape(), 0, 500),
+  'settlements?', '[{"reference": "key", "amount": "signed_amount", "settled_on": "date"}, 0, 500]'::jsonb);
+
+create function ledger_private.learn_settlement(
+  book ledger_private.books, connection ledger_private.connections, reference text, amount numeric, day date
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.learn_facts(book, connection, jsonb_build_array(jsonb_build_object(
+    'kind', case when amount < 0 then 'settlement_debit' else 'settlement' end, 'reference', reference,
+    'amount', abs(amount), 'at', extract(epoch from ledger_private.midnight(book, day))::bigint)));
+end;
+$$;
+
+create function ledger_private.match_page(book ledger_private.books, connection ledger_private.connections, page jsonb)
+returns integer
+language plpgsql set search_path = '' as $$
+declare
+  stated record;
+begin
+  for stated in
+    select * from jsonb_to_recordset(page -> 'settlements') s (reference text, amount numeric, settled_on date)
+    where s.settled_on >= connection.starts_on
+  loop
+    perform ledger_private.learn_settlement(book, connection, stated.reference, stated.amount, stated.settled_on);
+    insert into ledger_private.settlements values (book.id, connection.id, stated.reference, stated.settled_on, 0, 0, 0)
+    on conflict do nothing;
+  end loop;
+  return ledger_private.match_lines(book, connection, page -> 'lines');
+end;
+$$;

@@ -1,0 +1,85 @@
+-- What the ledger has moved to the bank for a settlement, or null if nothing has said how much.
+create function ledger_private.banked(connection ledger_private.connections, reference text) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select -sum(f.amount * ledger_private.clearing_sign(f.kind)) from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id and f.reference = banked.reference
+      and f.kind in ('settlement', 'settlement_debit'));
+end;
+$$;
+
+-- Once a day's report is whole: each settlement reaches the bank, and the night's totals are stored.
+create function ledger_private.close_night(book ledger_private.books, connection ledger_private.connections, night date)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  settlement ledger_private.settlements;
+  stated numeric;
+  totals ledger_private.nights := row(book.id, connection.id, night, 0, null, 0, 0, 0, null);
+begin
+  for settlement in
+    select * from ledger_private.settlements s
+    where s.book_id = book.id and s.connection_id = connection.id and s.settled_on = night order by s.reference
+  loop
+    stated := (select ledger_private.banked(connection, settlement.reference));
+    if stated is null then
+      perform ledger_private.learn_settlement(book, connection, settlement.reference, settlement.lines_net, night);
+    elsif stated <> settlement.lines_net then
+      perform ledger_private.open_discrepancy(connection, 'settlement_not_sum', 'settlement', settlement.reference,
+        stated, settlement.lines_net,
+        format('The settlement is %s, but its lines add up to %s.', stated, settlement.lines_net));
+    end if;
+    totals.line_count := totals.line_count + settlement.line_count;
+    totals.gateway_total := totals.gateway_total + coalesce(stated, settlement.lines_net);
+    totals.ledger_total := totals.ledger_total + settlement.ledger_net;
+  end loop;
+
+  select coalesce(sum(l.amount), 0) into totals.clearing_balance from ledger_private.lines l
+  where l.book_id = book.id and l.account = connection.accounts ->> 'clearing' and l.date <= night;
+  insert into ledger_private.nights as n values (totals.*)
+  on conflict on constraint nights_pkey do update
+  set line_count = excluded.line_count, gateway_total = excluded.gateway_total, ledger_total = excluded.ledger_total,
+    clearing_balance = excluded.clearing_balance
+  where (n.line_count, n.gateway_total) is distinct from (excluded.line_count, excluded.gateway_total);
+end;
+$$;
+
+create function ledger_private.working_days_before(book ledger_private.books, day date, days integer) returns date
+language plpgsql immutable set search_path = '' as $$
+begin
+  for i in 1 .. days loop
+    day := ledger_private.shifted(day - 1, 'previous', book);
+  end loop;
+  return day;
+end;
+$$;
+
+-- Money in transit is a discrepancy only once it is overdue, and stops being one if it settles after all.
+-- `since` is the first day from which every report has been seen.
+create function ledger_private.check_transit(
+  book ledger_private.books, connection ledger_private.connections, since date, through date
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  overdue_on date := ledger_private.working_days_before(book, through, connection.settles_within);
+  -- Foreign payments take about a week longer.
+  foreign_overdue_on date := ledger_private.working_days_before(book, overdue_on, 5);
+begin
+  perform ledger_private.open_discrepancy(connection, 'missing_at_gateway', f.kind, f.reference, 0, f.amount,
+    format('It was posted for %s, and is in no settlement through %s.',
+      ledger_private.iso(f.happened_on), ledger_private.iso(through)))
+  from ledger_private.facts f
+  where f.book_id = book.id and f.connection_id = connection.id and f.happened_on between since and overdue_on
+    and f.settlement is null and f.state = 'posted' and f.amount > 0 and f.kind not like 'settlement%'
+    and f.kind in ('payment', 'refund', 'dispute') and (f.charged_currency is null or f.happened_on <= foreign_overdue_on)
+    and (f.kind <> 'refund' or (ledger_private.find_fact(connection, 'refund_failure', f.reference)).id is null);
+
+  insert into ledger_private.resolutions (book_id, discrepancy_id, note)
+  select book.id, d.id, 'It settled after all, in ' || f.settlement || '.'
+  from ledger_private.discrepancies d, ledger_private.find_fact(connection, d.subject, d.reference) f
+  where d.book_id = book.id and d.connection_id = connection.id and d.kind = 'missing_at_gateway'
+    and f.settlement is not null
+  on conflict do nothing;
+end;
+$$;

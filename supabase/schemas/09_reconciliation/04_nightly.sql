@@ -1,0 +1,90 @@
+create function ledger_private.night_key(connection_id uuid, day date) returns text
+language sql stable set search_path = ''
+return connection_id || ':' || ledger_private.iso(day);
+
+-- Gives the worker the day after the watermark, from 02:30 on the morning that follows it. Nights go in order, one at
+-- a time. A connection without an API key is left to files.
+create function ledger_private.plan_night(book ledger_private.books, connection ledger_private.connections) returns void
+language plpgsql set search_path = '' as $$
+declare
+  last_ready date := ((ledger_private.now() at time zone book.time_zone) - interval '2:30')::date - 1;
+  night date := coalesce(connection.reconciled_through + 1, connection.starts_on);
+  secrets jsonb := ledger_private.read_secrets(connection.secret_id) -> 'secrets';
+begin
+  if night <= last_ready and (secrets ? 'key_secret' or (connection.gateway = 'payu' and secrets <> '{}')) then
+    insert into ledger_private.nights (book_id, connection_id, day) values (book.id, connection.id, night)
+    on conflict do nothing;
+    perform ledger_private.add_task(book.id, 'reconcile', ledger_private.night_key(connection.id, night),
+      'reports:' || connection.id, jsonb_build_object('connection_id', connection.id, 'day', night));
+    -- A night is never given up: every later one waits for it.
+    perform ledger_private.restate_task(t, 'pending') from ledger_private.tasks t
+    where t.book_id = book.id and t.kind = 'reconcile' and t.key = ledger_private.night_key(connection.id, night)
+      and t.state in ('failed', 'cancelled');
+  end if;
+  update ledger_private.connections c
+  set next_night_at = greatest((last_ready + 2 + time '02:30') at time zone book.time_zone,
+    ledger_private.now() + interval '1 second')
+  where c.book_id = book.id and c.id = connection.id;
+end;
+$$;
+
+-- One batch of the sweep. Returns whether it found any work.
+create function ledger_private.sweep_nights() returns boolean
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.plan_night((select b from ledger_private.books b where b.id = (due.c).book_id), due.c)
+  from (
+    select c from ledger_private.connections c where c.next_night_at <= ledger_private.now()
+    order by c.next_night_at limit 250 for no key update skip locked) due;
+  return found;
+end;
+$$;
+
+create function ledger_private.night_progress(connection_id text, day text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+  book ledger_private.books := ledger_private.authorize(connection.book_id::text, 'operate');
+  night date := ledger_private.parse_argument('day', day, 'date')::date;
+begin
+  return jsonb_build_object('done', coalesce(connection.reconciled_through >= night, false), 'pages', 0, 'cursor', null,
+    'from', extract(epoch from ledger_private.midnight(book, night))::bigint,
+    'until', extract(epoch from ledger_private.midnight(book, night + 1))::bigint
+  ) || coalesce((
+    select jsonb_build_object('pages', n.pages, 'cursor', n.cursor) from ledger_private.nights n
+    where n.book_id = book.id and n.connection_id = connection.id and n.day = night), '{}');
+end;
+$$;
+call ledger_private.publish('night_progress', 'Where the worker should go on with a day''s report. Operator only.');
+
+-- A page and its cursor are one write. Only the last page, the one without a cursor, moves the watermark.
+create function ledger_private.record_report_page(connection_id text, page jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+  book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'operate');
+  given jsonb := ledger_private.parse(page,
+    ledger_private.report_page_shape() || '{"day": "date", "number": "1..999999", "next?": "metadata"}');
+  night date := (given ->> 'day')::date;
+begin
+  perform ledger_private.lock_reports(connection);
+  connection := (select ledger_private.operator_connection(connection_id));
+  update ledger_private.nights n set pages = n.pages + 1, cursor = given -> 'next'
+  where n.book_id = book.id and n.connection_id = connection.id and n.day = night
+    and n.pages + 1 = (given -> 'number')::integer and night = coalesce(connection.reconciled_through + 1, connection.starts_on);
+  if not found then
+    return jsonb_build_object('status', 'replayed');
+  end if;
+
+  perform ledger_private.match_page(book, connection, given);
+  if not given ? 'next' then
+    perform ledger_private.close_night(book, connection, night);
+    perform ledger_private.check_transit(book, connection, connection.starts_on, night);
+    update ledger_private.connections c set reconciled_through = night
+    where c.book_id = book.id and c.id = connection.id returning * into connection;
+    perform ledger_private.plan_night(book, connection);
+  end if;
+  return jsonb_build_object('status', 'posted');
+end;
+$$;
+call ledger_private.publish('record_report_page', 'Matches one page of a day''s report. Operator only.');

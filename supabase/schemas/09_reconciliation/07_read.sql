@@ -1,0 +1,76 @@
+create function ledger_private.night_json(night ledger_private.nights) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  trouble text := (
+    select t.error from ledger_private.tasks t
+    where t.book_id = night.book_id and t.kind = 'reconcile' and t.state <> 'done'
+      and t.key = ledger_private.night_key(night.connection_id, night.day));
+begin
+  return ledger_private.row_json(night, 'gateway_total', 'ledger_total', 'clearing_balance') - '{cursor,pages}'::text[]
+    || jsonb_build_object('difference', (night.gateway_total - night.ledger_total)::text, 'error', trouble, 'state',
+      case when trouble is not null then 'failing' when night.line_count is null then 'fetching' else 'done' end);
+end;
+$$;
+
+create function ledger_private.list_nights(book_id text, connection_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  connection ledger_private.connections :=
+    ledger_private.find_connection(ledger_private.authorize(book_id, 'read'), connection_id);
+  given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'date');
+begin
+  return ledger_private.page(array(
+    select ledger_private.night_json(n) from ledger_private.nights n
+    where n.book_id = connection.book_id and n.connection_id = connection.id and n.day <@ ledger_private.days_of(given)
+      and n.day < coalesce(given ->> 'cursor', 'infinity')::date
+    order by n.day desc limit ledger_private.fetch_size(given)), given, 'day');
+end;
+$$;
+call ledger_private.publish('list_nights', 'Lists each night''s totals and their difference, newest first.');
+
+-- Everything that keeps a connection's share of clearing from zero. The amounts add up to that share.
+create function ledger_private.clearing_items(connection ledger_private.connections)
+returns table (reference text, reasons text[], amount numeric)
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select part.reference, array_agg(distinct part.reason), sum(part.amount)
+  from (
+    select f.reference, 'in_transit' as reason, f.amount::numeric * ledger_private.clearing_sign(f.kind) as amount
+    from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id
+      and f.settlement is null and f.state in ('posted', 'opening') and f.amount > 0 and f.kind not like 'settlement%'
+    union all
+    select l.reference, 'settled_otherwise', l.ledger_net - l.net from ledger_private.report_lines l
+    where l.book_id = connection.book_id and l.connection_id = connection.id and l.net <> l.ledger_net
+    union all
+    select s.reference, 'settlement', s.lines_net from ledger_private.settlements s
+    where s.book_id = connection.book_id and s.connection_id = connection.id
+    union all
+    select f.reference, 'settlement', f.amount * ledger_private.clearing_sign(f.kind) from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id
+      and f.kind like 'settlement%' and f.state = 'posted'
+    union all
+    select d.reference, 'corrected', r.to_clearing
+    from ledger_private.resolutions r join ledger_private.discrepancies d on d.book_id = r.book_id and d.id = r.discrepancy_id
+    where r.book_id = connection.book_id and d.connection_id = connection.id and r.to_clearing <> 0
+  ) part
+  group by part.reference having sum(part.amount) <> 0;
+end;
+$$;
+
+create function ledger_private.explain_clearing(book_id text, connection_id text, filter jsonb default '{}')
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  connection ledger_private.connections :=
+    ledger_private.find_connection(ledger_private.authorize(book_id, 'read'), connection_id);
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'key');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(i, 'amount') from ledger_private.clearing_items(connection) i
+    where i.reference collate "C" > coalesce(given ->> 'cursor', '')
+    order by i.reference collate "C" limit ledger_private.fetch_size(given)), given, 'reference');
+end;
+$$;
+call ledger_private.publish('explain_clearing', 'Lists, by the gateway''s ids, what makes up the clearing balance.');
