@@ -121,7 +121,8 @@ begin
     ledger_private.parse_gateway_secrets(given -> 'secrets', connection.mode), (given -> 'overlap_hours')::integer);
 end;
 $$;
-call ledger_private.publish('rotate_gateway_secrets', 'Changes a connection''s secrets. The old ones verify for a while.');
+call ledger_private.publish('rotate_gateway_secrets',
+  'Changes a connection''s secrets. The old ones verify for a while.');
 
 create function ledger_private.list_connections(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$

@@ -33,7 +33,8 @@ create function ledger_private.list_discrepancies(book_id text, filter jsonb def
 language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
-  given jsonb := ledger_private.parse_filter(filter, '{"state?": "open|healed|resolved", "connection_id?": "uuid"}', 'id');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"state?": "open|healed|resolved", "connection_id?": "uuid"}', 'id');
 begin
   return ledger_private.page(array(
     select item from ledger_private.discrepancies d, ledger_private.discrepancy_json(d) item

@@ -1,5 +1,6 @@
 -- A fact's own lines: clearing, and the other side where that is not a payer's money.
-create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts) returns jsonb
+create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts)
+returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   sign integer := ledger_private.clearing_sign(fact.kind);

@@ -54,7 +54,8 @@ declare
   ours ledger_private.orders;
 begin
   select * into known from ledger_private.facts f
-  where f.book_id = book.id and f.connection_id = connection.id and f.reference = heard.reference and f.kind = heard.kind
+  where f.book_id = book.id and f.connection_id = connection.id and f.reference = heard.reference
+    and f.kind = heard.kind
   for no key update;
 
   if (heard.amount, heard.currency) <> (known.amount, known.currency)
@@ -63,9 +64,15 @@ begin
     perform ledger_private.open_discrepancy(connection,
       case when heard.kind like 'gateway_fee%' then 'different_fee'
         when heard.kind = 'settlement' then 'settlement_not_sum' else 'different_amount' end,
-      heard.kind, heard.reference, heard.amount, known.amount, format('The gateway now says %s %s; the ledger has %s %s.',
+      heard.kind, heard.reference, heard.amount, known.amount,
+      format('The gateway now says %s %s; the ledger has %s %s.',
         heard.amount, heard.currency, known.amount, known.currency));
   end if;
+
+  -- A report may bring a refund or a dispute without naming its payment.
+  update ledger_private.facts f set payment = heard.payment
+  where known.state = 'opening' and known.payment = known.reference and heard.payment <> known.payment
+    and f.book_id = book.id and f.id = known.id;
 
   if known.kind = 'payment' and (num_nulls(known.alias, known.order_reference)
     > num_nulls(coalesce(known.alias, heard.alias), coalesce(known.order_reference, heard.order_reference))) then
@@ -82,8 +89,9 @@ end;
 $$;
 
 -- Records parsed facts and posts all that can be. Returns the ids of those that were new.
-create function ledger_private.learn_facts(book ledger_private.books, connection ledger_private.connections, given jsonb)
-returns bigint[]
+create function ledger_private.learn_facts(
+  book ledger_private.books, connection ledger_private.connections, given jsonb
+) returns bigint[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
 declare
   heard ledger_private.facts[] := array(

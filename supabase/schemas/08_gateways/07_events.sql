@@ -64,7 +64,8 @@ begin
   end if;
   insert into ledger_private.gateway_events (book_id, connection_id, digest, type, body, facts, state, error)
   values (book.id, connection.id, sha256(bytes), given ->> 'type', bytes, given -> 'facts',
-    case when given ? 'error' then 'failed' when given ? 'question' then 'waiting' else 'ignored' end, given ->> 'error')
+    case when given ? 'error' then 'failed' when given ? 'question' then 'waiting' else 'ignored' end,
+    given ->> 'error')
   on conflict do nothing returning * into stored;
   replayed := not found;
   if replayed then
@@ -83,13 +84,15 @@ end;
 $$;
 call ledger_private.publish('receive_gateway_event', 'Stores a verified webhook and posts its facts. Operator only.');
 
-create function ledger_private.lock_event(book ledger_private.books, event_id text) returns ledger_private.gateway_events
+create function ledger_private.lock_event(book ledger_private.books, event_id text)
+returns ledger_private.gateway_events
 language plpgsql set search_path = '' as $$
 declare
   wanted bigint := ledger_private.as_id(event_id);
   event ledger_private.gateway_events;
 begin
-  select * into event from ledger_private.gateway_events e where e.book_id = book.id and e.id = wanted for no key update;
+  select * into event from ledger_private.gateway_events e where e.book_id = book.id and e.id = wanted
+  for no key update;
   if not found then
     perform ledger_private.refuse_unknown('event_id', event_id, 'event');
   end if;

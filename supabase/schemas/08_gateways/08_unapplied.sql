@@ -46,10 +46,12 @@ create function ledger_private.assign_payment(book_id text, assignment jsonb) re
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  given jsonb := ledger_private.parse(assignment, '{"fact_id": "name", "payer": "code", "invoices?": ["name", 0, 100]}');
+  given jsonb := ledger_private.parse(assignment,
+    '{"fact_id": "name", "payer": "code", "invoices?": ["name", 0, 100]}');
   payment ledger_private.facts := ledger_private.lock_payment(book, given ->> 'fact_id');
   payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
-  holder bigint := (select c.payer_id from ledger_private.credits c where c.book_id = book.id and c.id = payment.credit_id);
+  holder bigint := (
+    select c.payer_id from ledger_private.credits c where c.book_id = book.id and c.id = payment.credit_id);
 begin
   if holder <> payer.id then
     perform ledger_private.fail('already_assigned', 'payer', format('This payment belongs to %s. Unassign it first.',
@@ -99,4 +101,5 @@ begin
   return ledger_private.credit_result(book, 'payment', credit.id, replayed => false);
 end;
 $$;
-call ledger_private.publish('unassign_payment', 'Takes a gateway payment from the wrong payer, back to unapplied money.');
+call ledger_private.publish('unassign_payment',
+  'Takes a gateway payment from the wrong payer, back to unapplied money.');

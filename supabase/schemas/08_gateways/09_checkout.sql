@@ -96,7 +96,8 @@ declare
     "remote_id?": "key", "payer": "code", "amount": "amount", "invoices?": ["name", 0, 100]}');
   connection ledger_private.connections := ledger_private.find_connection(book, given ->> 'connection_id');
   payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
-  replayed boolean := (ledger_private.claim_key(book, 'order:' || connection.id, given ->> 'reference', given)).replayed;
+  replayed boolean :=
+    (ledger_private.claim_key(book, 'order:' || connection.id, given ->> 'reference', given)).replayed;
 begin
   if not replayed then
     perform ledger_private.named_invoices(book, payer.id, given -> 'invoices');

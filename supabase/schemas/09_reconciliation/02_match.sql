@@ -47,6 +47,19 @@ begin
 end;
 $$;
 
+-- A dispute and its reversal share a reference, as do a refund and its failure. Each line has only its own fee.
+create function ledger_private.fee_kind_of(line ledger_private.report_line) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case
+    when line.type like 'gateway_fee%' then line.type
+    when line.fee > 0 then 'gateway_fee'
+    when line.fee < 0 or line.type in ('refund_failure', 'dispute_reversal') then 'gateway_fee_reversal'
+    else 'gateway_fee'
+  end;
+end;
+$$;
+
 -- The facts in a line that the ledger lacks or has otherwise. A gateway fee first heard of here is dated here.
 create function ledger_private.news_in(
   book ledger_private.books, connection ledger_private.connections, line ledger_private.report_line
@@ -55,9 +68,15 @@ language plpgsql stable set search_path = '' as $$
 declare
   known ledger_private.facts := ledger_private.find_fact(connection, line.type, line.reference);
   about jsonb := jsonb_build_object('reference', line.reference, 'at', line.at, 'payment', line.payment);
-  fee_kind text := case when line.fee < 0 then 'gateway_fee_reversal' else 'gateway_fee' end;
+  fee_kind text := ledger_private.fee_kind_of(line);
 begin
-  if known.amount is distinct from line.amount or (known.alias is null and line.alias is not null) then
+  -- Settled twice, which is the one thing to say about it.
+  if known.settlement is not null then
+    return;
+  end if;
+  if known.id is null or (known.currency = book.currency and known.amount <> line.amount)
+    or (known.kind = 'payment' and (known.alias is null and line.alias is not null
+      or known.order_reference is null and line."order" is not null)) then
     return next about || jsonb_build_object('kind', line.type, 'amount', line.amount, 'alias', line.alias,
       'order', line."order", 'tax', case when line.type like 'gateway_fee%' then coalesce(line.tax, 0) else 0 end);
   end if;
@@ -99,6 +118,7 @@ create function ledger_private.settle_line(
 language plpgsql set search_path = '' as $$
 declare
   fact ledger_private.facts;
+  fee_kind text := ledger_private.fee_kind_of(line);
   ledger_net bigint := 0;
 begin
   if line.type = 'unknown' then
@@ -110,7 +130,7 @@ begin
   for fact in
     select * from ledger_private.facts f
     where f.book_id = book.id and f.connection_id = connection.id and f.reference = line.reference
-      and f.kind in (line.type, 'gateway_fee', 'gateway_fee_reversal')
+      and f.kind in (line.type, fee_kind)
     order by f.kind <> line.type for no key update
   loop
     if fact.settlement is not null then
@@ -119,10 +139,17 @@ begin
         format('It is in settlement %s, and again in %s.', fact.settlement, line.settlement));
       return 0;
     elsif fact.id = any (fresh) and fact.kind not like 'gateway_fee%' and fact.state <> 'held' then
-      perform ledger_private.open_discrepancy(connection, 'missing_in_ledger', fact.kind, fact.reference, fact.amount, 0,
-        format('No webhook brought it. It was posted from settlement %s.', line.settlement), healed => true);
+      perform ledger_private.open_discrepancy(connection, 'missing_in_ledger', fact.kind, fact.reference, fact.amount,
+        0, format('No webhook brought it. It was posted from settlement %s.', line.settlement), healed => true);
     end if;
-    perform ledger_private.post_to_opening(book, connection, fact, line.settled_on) where fact.state in ('held', 'waiting');
+    -- Without its payment, only the report can say what a foreign refund or dispute is worth.
+    if fact.currency <> book.currency then
+      update ledger_private.facts f
+      set charged_amount = f.amount, charged_currency = f.currency, amount = line.amount, currency = book.currency
+      where f.book_id = book.id and f.id = fact.id returning * into fact;
+    end if;
+    perform ledger_private.post_to_opening(book, connection, fact, line.settled_on)
+    where fact.state in ('held', 'waiting');
     update ledger_private.facts f set settlement = line.settlement where f.book_id = book.id and f.id = fact.id;
     ledger_net := ledger_net + fact.amount * ledger_private.clearing_sign(fact.kind);
   end loop;
@@ -140,8 +167,9 @@ end;
 $$;
 
 -- Joins a page of lines against the ledger. Lines seen before, or settled before the connection began, change nothing.
-create function ledger_private.match_lines(book ledger_private.books, connection ledger_private.connections, given jsonb)
-returns integer
+create function ledger_private.match_lines(
+  book ledger_private.books, connection ledger_private.connections, given jsonb
+) returns integer
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
 declare

@@ -68,16 +68,23 @@ declare
   night date := (given ->> 'day')::date;
 begin
   perform ledger_private.lock_reports(connection);
-  connection := (select ledger_private.operator_connection(connection_id));
+  -- The connection before its night, which is the sweep's order too.
+  select * into connection from ledger_private.connections c where c.id = connection.id for no key update;
   update ledger_private.nights n set pages = n.pages + 1, cursor = given -> 'next'
   where n.book_id = book.id and n.connection_id = connection.id and n.day = night
-    and n.pages + 1 = (given -> 'number')::integer and night = coalesce(connection.reconciled_through + 1, connection.starts_on);
+    and n.pages + 1 = (given -> 'number')::integer
+    and night = coalesce(connection.reconciled_through + 1, connection.starts_on);
   if not found then
     return jsonb_build_object('status', 'replayed');
   end if;
 
   perform ledger_private.match_page(book, connection, given);
   if not given ? 'next' then
+    -- A gateway's day need not be the book's, so its report may add to the day before.
+    perform ledger_private.close_night(book, connection, n.day) from ledger_private.nights n
+    where n.book_id = book.id and n.connection_id = connection.id and n.day = night - 1 and n.line_count < (
+      select sum(s.line_count) from ledger_private.settlements s
+      where s.book_id = book.id and s.connection_id = connection.id and s.settled_on = night - 1);
     perform ledger_private.close_night(book, connection, night);
     perform ledger_private.check_transit(book, connection, connection.starts_on, night);
     update ledger_private.connections c set reconciled_through = night

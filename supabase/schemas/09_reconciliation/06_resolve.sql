@@ -23,8 +23,8 @@ begin
       perform ledger_private.fail('key_conflict', 'discrepancy_id', 'This has settled since, and needs nothing more.');
     elsif to_clearing <> 0 then
       perform ledger_private.require_account(book, correction ->> 'account', 'correction.account');
-      posted_as := ledger_private.write_unless_empty(ledger_private.new_draft(book.id, 'reconciliation', jsonb_build_object(
-        'key', wanted::text, 'source_id', wanted, 'date', correction -> 'date', 'path', 'correction',
+      posted_as := ledger_private.write_unless_empty(ledger_private.new_draft(book.id, 'reconciliation',
+        jsonb_build_object('key', wanted::text, 'source_id', wanted, 'date', correction -> 'date', 'path', 'correction',
         'memo', left(discrepancy.reference || ': ' || (given ->> 'note'), 1000),
         'lines', ledger_private.gateway_lines(ledger_private.find_connection(book, discrepancy.connection_id::text),
           '{clearing}', array[to_clearing]) || ledger_private.line(correction ->> 'account', -to_clearing))));
@@ -36,4 +36,5 @@ begin
     'discrepancy', ledger_private.discrepancy_json(discrepancy));
 end;
 $$;
-call ledger_private.publish('resolve_discrepancy', 'Closes a discrepancy with a note and, if money must move, an entry.');
+call ledger_private.publish('resolve_discrepancy',
+  'Closes a discrepancy with a note and, if money must move, an entry.');

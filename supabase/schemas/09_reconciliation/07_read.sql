@@ -52,7 +52,8 @@ begin
       and f.kind like 'settlement%' and f.state = 'posted'
     union all
     select d.reference, 'corrected', r.to_clearing
-    from ledger_private.resolutions r join ledger_private.discrepancies d on d.book_id = r.book_id and d.id = r.discrepancy_id
+    from ledger_private.resolutions r
+    join ledger_private.discrepancies d on d.book_id = r.book_id and d.id = r.discrepancy_id
     where r.book_id = connection.book_id and d.connection_id = connection.id and r.to_clearing <> 0
   ) part
   group by part.reference having sum(part.amount) <> 0;
