@@ -2,9 +2,10 @@
 import { cpus, totalmem } from "node:os";
 import { startCluster } from "../support/postgres/cluster.ts";
 import payRun from "./pay-run.ts";
+import reconciliation from "./reconciliation.ts";
 import { freshLedger } from "./support.ts";
 
-const parts = { "pay-run": payRun };
+const parts = { "pay-run": payRun, reconciliation };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 const unknown = chosen.find((name) => !(name in parts));
