@@ -17,5 +17,6 @@ export type * from "./sdk/reconciliation.ts";
 export type * from "./sdk/schedules.ts";
 export type { Days, List, Page, Paging, WriteOptions } from "./sdk/scope.ts";
 export type * from "./sdk/tasks.ts";
+export type { Finding } from "./sdk/verify.ts";
 export { hmacHex, payuResponseHash, stripeSignature } from "./signatures.ts";
 export { type Problem, TableError } from "./tables/error.ts";

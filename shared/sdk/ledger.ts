@@ -12,6 +12,7 @@ import { createRpc, type RetryOptions, type Supabase } from "./rpc.ts";
 import { previewSchedule, schedules } from "./schedules.ts";
 import { createScope, type Scope, type WriteOptions, written } from "./scope.ts";
 import { tasks } from "./tasks.ts";
+import { verify } from "./verify.ts";
 
 export interface LedgerOptions extends RetryOptions {
   /** Whether a read first posts what the book's schedules owe, at most once a minute. Default true. */
@@ -63,6 +64,7 @@ function openBook(id: string, scope: Scope) {
     tasks: tasks(scope),
     /** Moves an amount from one account to another, as an ordinary two-line entry. */
     transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),
+    verify: (onProgress?: (entries: number) => void) => verify(scope, onProgress),
     catchUp: (options?: WriteOptions) => scope.write("catch_up", {}, caughtUp, options),
   };
 }

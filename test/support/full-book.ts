@@ -38,5 +38,6 @@ export async function fullBook(db: TestDatabase) {
   });
   const [discrepancy] = await book.reconciliation.discrepancies().toArray();
   await book.reconciliation.resolve({ discrepancy_id: discrepancy.id, note: "Razorpay confirms 400." });
+  await db.runJob("onceledger_sweep");
   return school;
 }

@@ -28,6 +28,7 @@ create table ledger_private.books (
   weekend_days text[] not null,
   holidays date[] not null default '{}',
   closed_through date,
+  sealed_through date not null default '-infinity',
   -- Set by its first gateway connection.
   mode text check (mode in ('live', 'test')),
   -- The events that some endpoint wants, kept here because every writer has this row already.
@@ -35,6 +36,7 @@ create table ledger_private.books (
   created_at timestamptz not null default ledger_private.now(),
   unique (key_owner, key)
 );
+create index on ledger_private.books (id) where closed_through > sealed_through;
 
 create table ledger_private.members (
   book_id uuid not null references ledger_private.books,

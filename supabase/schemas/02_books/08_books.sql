@@ -1,6 +1,6 @@
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
 language sql stable set search_path = ''
-return to_jsonb(book) - '{key_owner,subscribed}'::text[] || jsonb_build_object(
+return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
   'today', ledger_private.today(book),
   'role', (select m.role from ledger_private.members m
            where m.book_id = (book).id and m.user_id = ledger_private.caller()));

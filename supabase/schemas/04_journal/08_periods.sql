@@ -16,7 +16,11 @@ create function ledger_private.move_close(book ledger_private.books, action text
 returns jsonb
 language plpgsql set search_path = '' as $$
 begin
-  update ledger_private.books b set closed_through = last_day where b.id = book.id;
+  update ledger_private.seals s set reopened_at = ledger_private.now()
+  where s.book_id = book.id and s.reopened_at is null and s.through > last_day;
+  update ledger_private.books b
+  set closed_through = last_day, sealed_through = coalesce((ledger_private.last_seal(book, last_day)).through, '-infinity')
+  where b.id = book.id;
   insert into ledger_private.period_events (book_id, action, closed_through, reason)
   values (book.id, action, last_day, reason);
   return jsonb_build_object('status', 'created', 'closed_through', last_day);

@@ -37,6 +37,8 @@ create table ledger_private.pay_runs (
   period_end date not null check (period_end >= period_start),
   pay_date date not null,
   net_account text not null,
+  -- {component: [debited, credited]} as it stood, so that the entry can be worked out again.
+  accounts jsonb not null,
   replaces bigint,
   paycheck_count integer not null,
   gross numeric not null,

@@ -103,23 +103,26 @@ end;
 $$;
 
 -- Summed by account and segment, so that the journal does not show who earns what.
+create function ledger_private.pay_entry_lines(run ledger_private.pay_runs) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.net_lines(array(
+    select ledger_private.line(run.accounts -> t.component ->> side.place, side.sign * t.amount, t.segment)
+    from (
+      select p.segment, l.component, sum(l.amount) as amount
+      from ledger_private.paychecks p, lateral (
+        select l.component, l.amount from ledger_private.paycheck_lines l
+        where l.book_id = run.book_id and l.run_id = run.id and l.employee_id = p.employee_id offset 0) l
+      where p.book_id = run.book_id and p.run_id = run.id group by p.segment, l.component
+    ) t, (values (0, 1), (1, -1)) side (place, sign)));
+end;
+$$;
+
 create function ledger_private.post_pay_entry(book ledger_private.books, run ledger_private.pay_runs) returns void
 language plpgsql set search_path = '' as $$
 declare
-  lines jsonb;
+  lines jsonb := ledger_private.pay_entry_lines(run);
 begin
-  with totals as materialized (
-    select p.segment, l.component, sum(l.amount) as amount
-    from ledger_private.paychecks p, lateral (
-      select l.component, l.amount from ledger_private.paycheck_lines l
-      where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id offset 0) l
-    where p.book_id = book.id and p.run_id = run.id group by p.segment, l.component
-  )
-  select ledger_private.net_lines(array_agg(ledger_private.line(side.account, side.amount, t.segment))) into lines
-  from totals t, ledger_private.find_pay_component(book, t.component) c, lateral (values
-    (coalesce(c.expense_account, run.net_account), t.amount),
-    (coalesce(c.liability_account, run.net_account), -t.amount)) side (account, amount);
-
   if lines <> '[]' then
     perform ledger_private.require_account(book, l ->> 'account', 'A component''s account')
     from jsonb_array_elements(lines) l;
@@ -141,6 +144,9 @@ declare
 begin
   select count(*), sum(p.gross), sum(p.deductions), sum(p.employer), sum(p.net)
   into run.paycheck_count, run.gross, run.deductions, run.employer, run.net from unnest(checks) p;
+  select jsonb_object_agg(c.code,
+    array[coalesce(c.expense_account, run.net_account), coalesce(c.liability_account, run.net_account)])
+  into run.accounts from ledger_private.pay_components c where c.book_id = book.id;
   insert into ledger_private.pay_runs values (run.*);
 
   insert into ledger_private.paychecks select * from unnest(checks);

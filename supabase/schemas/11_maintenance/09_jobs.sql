@@ -28,3 +28,16 @@ $$
 $job$);
 
 select cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');
+
+-- Hourly, since each book's night comes at its own hour.
+select cron.schedule('onceledger_nightly', '7 * * * *', $job$
+do $$
+declare
+  stop_at timestamptz := clock_timestamp() + interval '80 seconds';
+begin
+  while clock_timestamp() < stop_at and ledger_private.verify_step() loop
+    commit;
+  end loop;
+end;
+$$
+$job$);

@@ -10,6 +10,8 @@ begin
     return true;
   elsif ledger_private.sweep_nights() then
     return true;
+  elsif ledger_private.sweep_seals() then
+    return true;
   elsif ledger_private.prune_tasks() then
     return true;
   end if;

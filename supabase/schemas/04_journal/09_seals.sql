@@ -1,0 +1,68 @@
+-- After a close, the sweep fixes the period's totals and a hash that is chained to the period before.
+create table ledger_private.seals (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null default nextval('ledger_private.ids'),
+  previous_id bigint,
+  through date not null,
+  entry_count bigint not null,
+  hash bytea not null,
+  sealed_at timestamptz not null default ledger_private.now(),
+  -- Set if the period was opened again. The seal stays, as a record of what it then held.
+  reopened_at timestamptz,
+  primary key (book_id, id),
+  foreign key (book_id, previous_id) references ledger_private.seals
+);
+create unique index on ledger_private.seals (book_id, through) where reopened_at is null;
+
+-- Each account's net debits from the beginning through the seal, so that a balance need not read closed history.
+create table ledger_private.sealed_totals (
+  book_id uuid not null,
+  seal_id bigint not null,
+  account text collate "C" not null,
+  net_debits numeric not null,
+  primary key (book_id, seal_id, account),
+  foreign key (book_id, seal_id) references ledger_private.seals
+);
+
+call ledger_private.make_append_only('ledger_private.sealed_totals');
+call ledger_private.show_to_members('ledger_private.seals');
+call ledger_private.show_to_members('ledger_private.sealed_totals');
+
+create function ledger_private.last_seal(book ledger_private.books, day date) returns ledger_private.seals
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select s from ledger_private.seals s where s.book_id = book.id and s.reopened_at is null and s.through <= day
+    order by s.through desc limit 1);
+end;
+$$;
+
+-- An account's net debits through a day, from a seal no later than that (or none) and the lines since.
+create function ledger_private.net_debits(book_id uuid, code text, seal ledger_private.seals, day date) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce((
+    select t.net_debits from ledger_private.sealed_totals t
+    where t.book_id = net_debits.book_id and t.seal_id = seal.id and t.account = code), 0
+  ) + coalesce((
+    select sum(l.amount) from ledger_private.lines l
+    where l.book_id = net_debits.book_id and l.account = code
+      and l.date > coalesce(seal.through, '-infinity') and l.date <= day), 0);
+end;
+$$;
+
+create function ledger_private.list_seals(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(s, 'id', 'previous_id') || jsonb_build_object('hash', encode(s.hash, 'hex'), 'totals', (
+      select coalesce(jsonb_object_agg(t.account, t.net_debits::text), '{}') from ledger_private.sealed_totals t
+      where t.book_id = book.id and t.seal_id = s.id))
+    from ledger_private.seals s where s.book_id = book.id and s.id < ledger_private.id_cursor(given)
+    order by s.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_seals', 'Lists the seals of closed periods, for an auditor to keep elsewhere.');

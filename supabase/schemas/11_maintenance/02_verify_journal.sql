@@ -1,0 +1,104 @@
+-- Each check looks at the rows whose ids are in a range. All ids come from one sequence, so a range is a stretch of time.
+create type ledger_private.finding as (kind text, subject text, message text);
+
+create function ledger_private.check_entries(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'entry', e.id::text, case
+    when l.count <> e.line_count or l.highest <> l.count then format('It has %s of its %s lines.', l.count, e.line_count)
+    when l.net <> 0 then format('Its lines net to %s.', l.net)
+    else 'A line is dated otherwise than the entry, or is on an account that does not exist.' end
+  from ledger_private.entries e, lateral (
+    select count(*), max(l.number) as highest, sum(l.amount) as net, bool_or(l.date <> e.date or (
+      select a.code from ledger_private.accounts a where a.book_id = book.id and a.code = l.account) is null) as astray
+    from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id) l
+  where e.book_id = book.id and e.id > after and e.id <= through
+    and (l.count <> e.line_count or l.highest <> l.count or l.net <> 0 or l.astray);
+
+  return query
+  select 'entry', l.entry_id::text, 'It has lines, but the entry itself is gone.'
+  from (select distinct l.entry_id from ledger_private.lines l
+        where l.book_id = book.id and l.entry_id > after and l.entry_id <= through) l
+  where (select e.id from ledger_private.entries e where e.book_id = book.id and e.id = l.entry_id) is null;
+
+  return query
+  select 'reversal', e.id::text, format('It does not mirror entry %s.', e.reverses)
+  from ledger_private.entries e
+  where e.book_id = book.id and e.id > after and e.id <= through and e.reverses is not null
+    and ledger_private.lines_json(e) is distinct from (
+      select ledger_private.lines_json(o, -1) from ledger_private.entries o where o.book_id = book.id and o.id = e.reverses);
+
+  return query
+  select 'reversal', e.id::text, format('It replaces entry %s, which is not void.', e.replaces)
+  from ledger_private.entries e
+  where e.book_id = book.id and e.id > after and e.id <= through and e.replaces is not null
+    and (ledger_private.entry_by_key(book.id, 'void', e.replaces::text)).id is null;
+end;
+$$;
+
+create function ledger_private.check_seals(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+declare
+  seal ledger_private.seals;
+  previous ledger_private.seals;
+  actual record;
+begin
+  for seal in
+    select * from ledger_private.seals s
+    where s.book_id = book.id and s.id > after and s.id <= check_seals.through and s.reopened_at is null
+  loop
+    previous := ledger_private.last_seal(book, seal.through - 1);
+    actual := ledger_private.hash_period(book, previous, seal.through);
+    return query
+    select 'seal', ledger_private.iso(seal.through), problem from (
+      select 'The seal before it is gone.' where seal.previous_id is distinct from previous.id
+      union all
+      select 'Its period is open, and no reopening was logged.' where (seal.through <= book.closed_through) is not true
+      union all
+      select format('Its entries have changed: %s were sealed, and %s now give another hash.',
+        seal.entry_count, actual.entry_count)
+      where actual.hash <> seal.hash
+      union all
+      select format('Account %s was sealed at %s, and now adds up to %s.',
+        to_jsonb(account), coalesce(sealed.net_debits, 0), coalesce(summed.net_debits, 0))
+      from (select t.account collate "default" as account, t.net_debits from ledger_private.sealed_totals t
+            where t.book_id = book.id and t.seal_id = seal.id) sealed
+      full join ledger_private.totals_through(book, previous, seal.through) summed using (account)
+      where sealed.net_debits is distinct from summed.net_debits
+    ) found (problem);
+  end loop;
+
+  return query
+  select 'seal', ledger_private.iso(book.sealed_through), 'The latest seal is gone.'
+  where book.sealed_through <> coalesce((ledger_private.last_seal(book, 'infinity')).through, '-infinity');
+end;
+$$;
+
+create function ledger_private.check_schedules(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'schedule', e.source_id::text, format('Entry %s is not what it should have posted for %s.', e.id, ledger_private.iso(day))
+  from ledger_private.entries e, coalesce(e.true_date, e.date) day
+  where e.book_id = book.id and e.id > after and e.id <= through and e.source = 'schedule' and (
+    select o.outcome = 'posted' and ledger_private.lines_json(e) = (
+      select v.posts #> '{entry,lines}' from ledger_private.schedule_versions v
+      where v.book_id = book.id and v.schedule_id = e.source_id and v.effective_on <= day and v.id < e.id
+        and v.posts is not null
+      order by v.effective_on desc, v.id desc limit 1)
+    from ledger_private.occurrences o where o.book_id = book.id and o.schedule_id = e.source_id and o.occurs_on = day
+  ) is not true;
+
+  return query
+  select 'schedule', o.schedule_id::text, format('What it posted for %s is gone.', ledger_private.iso(o.occurs_on))
+  from ledger_private.occurrences o, ledger_private.occurrence_key(o.schedule_id, o.occurs_on) name
+  where o.book_id = book.id and o.schedule_id > after and o.schedule_id <= through and o.outcome = 'posted'
+    and (ledger_private.entry_by_key(book.id, 'schedule', name)).id is null and (
+      select k.id from ledger_private.keys k
+      where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = name) is null;
+end;
+$$;

@@ -1,0 +1,130 @@
+-- Findings name the run and never an employee or an amount, since every member may verify.
+create function ledger_private.check_payroll(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+declare
+  kinds jsonb := ledger_private.component_kinds(book);
+  run ledger_private.pay_runs;
+  entry ledger_private.entries;
+begin
+  for run in select * from ledger_private.pay_runs r where r.book_id = book.id and r.id > after and r.id <= through loop
+    entry := ledger_private.pay_run_entry(run);
+    return query
+    with checked as (
+      select p.gross, p.deductions, p.employer,
+        ledger_private.figures(l.amounts, kinds) @> jsonb_build_object(
+          'gross', p.gross::text, 'deductions', p.deductions::text, 'employer', p.employer::text) as adds_up,
+        (select count(*) = case run.state when 'posted' then 1 else 2 end and max(y.sign) = 1
+           and bool_and(y.amounts = l.amounts)
+         from ledger_private.year_to_date_rows y
+         where y.book_id = book.id and y.employee_id = p.employee_id and y.pay_date = run.pay_date
+           and y.source_id = run.id) as carried
+      from ledger_private.paychecks p, lateral (
+        select coalesce(jsonb_object_agg(l.component, l.amount::text), '{}') as amounts from ledger_private.paycheck_lines l
+        where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id) l
+      where p.book_id = book.id and p.run_id = run.id
+    )
+    select 'pay_run', run.id::text, found.problem
+    from (
+      select (count(*), sum(c.gross), sum(c.deductions), sum(c.employer))
+          = (run.paycheck_count, run.gross, run.deductions, run.employer) and bool_and(c.adds_up) as adds_up,
+        bool_and(coalesce(c.carried, false)) as carried
+      from checked c) whole, lateral (values
+      (whole.adds_up, 'Its paychecks and their lines do not add up to its totals.'),
+      (whole.carried, 'Its year-to-date rows do not match its paychecks.'),
+      (coalesce(ledger_private.lines_json(entry), '[]') = ledger_private.pay_entry_lines(run),
+        'Its entry does not match its paychecks.'),
+      (entry.id is null or (run.state = 'voided') = ((ledger_private.entry_by_key(book.id, 'void', entry.id::text)).id is not null),
+        'Of the run and its entry, only one is void.')) found (holds, problem)
+    where found.holds is not true;
+  end loop;
+end;
+$$;
+
+create function ledger_private.check_payer(book ledger_private.books, payer ledger_private.payers)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+declare
+  receivable text := ledger_private.billing_account(book.id, 'receivable');
+begin
+  return query
+  with dues as (select * from ledger_private.dues d where d.book_id = book.id and d.payer_id = payer.id),
+  credits as (select * from ledger_private.credits c where c.book_id = book.id and c.payer_id = payer.id),
+  -- The journal less billing's own rows, which must come to nothing on every day.
+  moves (date, owed, held) as (
+    select l.date, case l.account when receivable then l.amount else 0 end, case l.account when receivable then 0 else l.amount end
+    from ledger_private.lines l where l.book_id = book.id and l.payer_id = payer.id
+    union all select d.date, -d.amount, case d.cause when 'allocation' then d.amount else 0 end from dues d
+    union all select c.date, 0, c.amount from credits c
+    union all select r.date, 0, -r.amount from credits c, lateral (
+      select * from ledger_private.returns r where r.book_id = book.id and r.credit_id = c.id offset 0) r
+  )
+  select 'payer', payer.code::text, problem from (
+    (select format('On %s the journal and the allocations differ.', ledger_private.iso(m.date)) from moves m
+     group by m.date having sum(m.owed) <> 0 or sum(m.held) <> 0 order by m.date limit 1)
+    union all
+    select format('More is allocated to invoice %s than it owed.', d.invoice_id) from dues d
+    group by d.invoice_id, d.head having sum(d.amount) < 0
+    union all
+    select format('Invoice %s does not add up to what was charged.', i.id) from ledger_private.invoices i
+    where i.book_id = book.id and i.payer_id = payer.id and (
+      i.total <> (select sum((l ->> 'amount')::numeric) from jsonb_array_elements(i.lines) l)
+      or case when i.void_reason is null then i.total else 0 end
+        <> (select coalesce(sum(d.amount), 0) from dues d where d.invoice_id = i.id and d.cause = 'charge'))
+    union all
+    select format('More is allocated from credit %s than it holds.', c.id) from ledger_private.credits c
+    where c.book_id = book.id and c.payer_id = payer.id and ledger_private.unused_of(c) < 0
+    union all
+    select format('Payment %s has no receipt for its amount.', c.id) from credits c
+    where c.kind = 'payment' and c.amount::text is distinct from (
+      select r.content ->> 'amount' from ledger_private.receipts r where r.book_id = book.id and r.credit_id = c.id)
+  ) found (problem);
+end;
+$$;
+
+create function ledger_private.check_billing(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query select f.* from (
+    select l.payer_id from ledger_private.lines l
+    where l.book_id = book.id and l.entry_id > after and l.entry_id <= through and l.payer_id is not null
+    union select p.id from ledger_private.payers p where p.book_id = book.id and p.id > after and p.id <= through
+  ) active (id), ledger_private.check_payer(book,
+    (select p from ledger_private.payers p where p.book_id = book.id and p.id = active.id)) f;
+end;
+$$;
+
+create function ledger_private.check_numbers(book ledger_private.books) returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'numbers', prefix, format('%s were issued, and %s exist, the highest being %s.',
+    coalesce(issued.last_number, 0), coalesce(used.count, 0), coalesce(used.highest, 0))
+  from (select c.prefix collate "default" as prefix, c.last_number from ledger_private.counters c where c.book_id = book.id) issued
+  full join (
+    select rtrim(n.number, '0123456789') as prefix, count(*), max(substring(n.number from '[0-9]{1,9}$')::integer) as highest
+    from (
+      select i.number from ledger_private.invoices i where i.book_id = book.id and i.number is not null
+      union all select r.number from ledger_private.receipts r where r.book_id = book.id) n
+    group by 1) used using (prefix)
+  where (used.count = issued.last_number and used.highest = issued.last_number) is not true;
+end;
+$$;
+
+-- Clearing and unapplied money hold just what the gateways' facts say.
+create function ledger_private.check_gateways(book ledger_private.books) returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select a.managed_as, a.code::text, format('The journal has %s, and the gateways'' records %s.', journal.net, explained.net)
+  from ledger_private.accounts a, ledger_private.net_debits(book.id, a.code, null, 'infinity') journal (net), lateral (
+    select coalesce(sum(case a.managed_as
+      when 'clearing' then (select sum(i.amount) from ledger_private.clearing_items(c) i)
+      else (select -sum((ledger_private.standing_of(f)).held) from ledger_private.facts f
+            where f.book_id = book.id and f.connection_id = c.id and f.kind = 'payment' and f.state = 'posted'
+              and f.credit_id is null) end), 0) as net
+    from ledger_private.connections c where c.book_id = book.id and c.accounts ->> a.managed_as = a.code) explained
+  where a.book_id = book.id and a.managed_as in ('clearing', 'unapplied') and journal.net <> explained.net;
+end;
+$$;

@@ -1,0 +1,112 @@
+-- The id of the nth entry after another, or the highest possible id if the book ends first.
+create function ledger_private.stretch_end(book ledger_private.books, after bigint, size integer) returns bigint
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce((
+    select e.id from ledger_private.entries e where e.book_id = book.id and e.id > after
+    order by e.id offset coalesce(size, 1) - 1 limit (size is not null)::integer), 9223372036854775807);
+end;
+$$;
+
+-- Stable, so that every check sees one moment while writers go on. The whole-book sums come with the last stretch.
+create function ledger_private.findings(book ledger_private.books, after bigint, through bigint) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off set jit = off as $$
+begin
+  return to_jsonb(array(
+    select f from (
+      select * from ledger_private.check_entries(book, after, through)
+      union all select * from ledger_private.check_seals(book, after, through)
+      union all select * from ledger_private.check_schedules(book, after, through)
+      union all select * from ledger_private.check_payroll(book, after, through)
+      union all select * from ledger_private.check_billing(book, after, through)
+      union all select * from ledger_private.check_numbers(book) where through = 9223372036854775807
+      union all select * from ledger_private.check_gateways(book) where through = 9223372036854775807
+    ) f limit 100));
+end;
+$$;
+
+create function ledger_private.verify(book_id text, part jsonb default '{}') returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse(coalesce(part, '{}'), '{"entries?": "1..1000000", "cursor?": "id"}');
+  after bigint := coalesce((given ->> 'cursor')::bigint, 0);
+  through bigint := ledger_private.stretch_end(book, after, (given -> 'entries')::integer);
+  problems jsonb := ledger_private.findings(book, after, through);
+begin
+  return jsonb_build_object('ok', problems = '[]', 'problems', problems, 'next', nullif(through, 9223372036854775807)::text);
+end;
+$$;
+call ledger_private.publish('verify', 'Recomputes every invariant of a book, and names what is wrong.');
+
+-- Where the nightly check has got to in each book.
+create table ledger_private.verifications (
+  book_id uuid primary key references ledger_private.books,
+  due_at timestamptz not null default '-infinity',
+  checked_at timestamptz,
+  -- New rows are checked from here on, and old ones again from there, a stretch a night, round and round.
+  new_after bigint not null default 0,
+  old_after bigint not null default 0,
+  problems jsonb not null default '[]'
+);
+create index on ledger_private.verifications (due_at);
+call ledger_private.show_to_members('ledger_private.verifications');
+
+create function ledger_private.enrol_book() returns trigger
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.verifications (book_id) values (new.id);
+  return null;
+end;
+$$;
+create trigger enrolled after insert on ledger_private.books for each row execute function ledger_private.enrol_book();
+
+-- Both stretches in one stable call, with the book as that same moment has it.
+create function ledger_private.next_verification(last ledger_private.verifications) returns ledger_private.verifications
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := (select b from ledger_private.books b where b.id = last.book_id);
+  new_through bigint := ledger_private.stretch_end(book, last.new_after, 100000);
+  old_through bigint := least(ledger_private.stretch_end(book, last.old_after, 100000), last.new_after);
+  result ledger_private.verifications := last;
+begin
+  result.problems := ledger_private.findings(book, last.new_after, new_through)
+    || ledger_private.findings(book, last.old_after, old_through);
+  result.checked_at := ledger_private.now();
+  result.due_at := greatest(ledger_private.midnight(book, ledger_private.today(book) + 1) + interval '4 hours',
+    ledger_private.now() + interval '1 hour');
+  -- A problem holds both cursors, so it is found every night until it is mended.
+  if result.problems = '[]' then
+    result.old_after := case when old_through < last.new_after then old_through else 0 end;
+    result.new_after := least(new_through,
+      greatest(last.new_after, (select max(e.id) from ledger_private.entries e where e.book_id = book.id)));
+    result.due_at := case when new_through = 9223372036854775807 then result.due_at else ledger_private.now() end;
+  end if;
+  return result;
+end;
+$$;
+
+-- One book a step. Returns whether it found any work.
+create function ledger_private.verify_step() returns boolean
+language plpgsql set search_path = '' as $$
+declare
+  state ledger_private.verifications;
+begin
+  select * into state from ledger_private.verifications v where v.due_at <= ledger_private.now()
+  order by v.due_at limit 1 for no key update skip locked;
+  if not found then
+    return false;
+  end if;
+  begin
+    state := ledger_private.next_verification(state);
+  exception when others then
+    state.problems := jsonb_build_array(row('error', null, sqlerrm)::ledger_private.finding);
+    state.due_at := ledger_private.now() + interval '1 day';
+  end;
+  update ledger_private.verifications v
+  set due_at = state.due_at, checked_at = state.checked_at, new_after = state.new_after, old_after = state.old_after,
+    problems = state.problems
+  where v.book_id = state.book_id;
+  return true;
+end;
+$$;
