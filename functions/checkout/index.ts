@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { asOperator, env } from "../_lib/database.ts";
-import { gatewayId } from "../_lib/gateways/adapter.ts";
-import { GatewayError } from "../_lib/gateways/call.ts";
+import { gatewayId } from "../../shared/gateways/fields.ts";
+import { GatewayError } from "../../shared/gateways/error.ts";
 import { openConnection, receive } from "../_lib/gateways/connections.ts";
 import { createFunction, readJson, refusal } from "../_lib/http.ts";
 

@@ -1,8 +1,12 @@
+import { causeOf } from "../_lib/cause.ts";
+import { env } from "../_lib/database.ts";
 import { createFunction, refusal } from "../_lib/http.ts";
 import { appWebhook } from "./app-webhook.ts";
 import { gatewayEvent } from "./gateway-event.ts";
 import { message } from "./message.ts";
 import { work } from "./pool.ts";
+import { post } from "./post.ts";
+import { reconcile } from "./reconcile.ts";
 import type { Handler } from "./task.ts";
 
 declare const EdgeRuntime: { waitUntil(promise: Promise<unknown>): void } | undefined;
@@ -11,6 +15,7 @@ const handlers = new Map<string, Handler>([
   ["app_webhook", appWebhook],
   ["gateway_event", gatewayEvent],
   ["message", message],
+  ["reconcile", reconcile],
 ]);
 
 const app = createFunction("worker");
@@ -19,10 +24,27 @@ app.post("/", async (c) => {
   const token = c.req.header("x-worker-token");
   if (!token) throw refusal(403, "bad_token", "Send the worker's token in X-Worker-Token.");
 
-  const working = work(token, handlers);
+  const working = workAndHandOver(token);
   // pg_net hangs up after five seconds, and the work must outlive that.
   if (typeof EdgeRuntime !== "undefined") EdgeRuntime.waitUntil(Promise.allSettled([working]));
-  return c.json(await working);
+  if (c.req.header("prefer") !== "respond-async") return c.json(await working);
+  working.catch((error: unknown) => console.error(`The worker stopped: ${causeOf(error)}`));
+  return c.body(null, 202);
 });
+
+async function workAndHandOver(token: string) {
+  const { counts, mayHaveMore } = await work(token, handlers);
+  if (mayHaveMore) await wakeFreshCall(token);
+  return counts;
+}
+
+/** Tries once, and does not wait for the work. If it fails, pg_cron wakes the worker within a minute. */
+async function wakeFreshCall(token: string) {
+  const headers = { "x-worker-token": token, prefer: "respond-async" };
+  const posted = await post(`${env.SUPABASE_URL}/functions/v1/worker`, { headers, body: "", timeout_seconds: 5 });
+  if ("problem" in posted) return console.error(`The next call of the worker ${posted.problem}`);
+  await posted.response.body?.cancel();
+  if (!posted.response.ok) console.error(`The next call of the worker answered ${posted.response.status}.`);
+}
 
 Deno.serve(app.fetch);

@@ -1,64 +1,162 @@
-import { expect, test } from "vitest";
-import type { Book } from "../../shared/index.ts";
-import { balancesOf, setDay } from "../support/books.ts";
-import { useDatabase } from "../support/database.ts";
-import { fact } from "../support/facts.ts";
-import { line, reconciledSchool } from "./school.ts";
+import { execFileSync } from "node:child_process";
+import { describe, expect, test, vi } from "vitest";
+import { balancesOf } from "../support/books.ts";
+import { connectFake, GATEWAYS, type Gateway, runWorker } from "../support/gateways/connect.ts";
+import { paymentEvent, signRazorpay } from "../support/gateways/razorpay.ts";
+import { useStack } from "../support/stack.ts";
 
-const db = useDatabase();
-const tasks = (book: Book) => book.tasks.list({ kind: "reconcile" }).toArray();
+const stack = useStack();
+const DAY = "2025-06-15";
+const PATIENTLY = { timeout: 60_000, interval: 100 };
 
-test("a night is due at 02:30 in the book's zone, once", async () => {
-  const { book, wake, progress } = await reconciledSchool(db, "2026-11-01", "America/New_York");
-  await wake("2026-11-02T02:29:59-05:00");
-  expect(await tasks(book)).toHaveLength(0);
-  await wake("2026-11-02T02:30:01-05:00");
-  expect(await tasks(book)).toHaveLength(1);
-  await wake("2026-11-03T02:31:00-05:00");
-  expect(await tasks(book)).toHaveLength(1);
-  expect(await progress("2026-11-01")).toMatchObject({
-    from: Date.parse("2026-11-01T00:00:00-04:00") / 1000,
-    until: Date.parse("2026-11-02T00:00:00-05:00") / 1000,
+const payments = (count: number, first = 1) =>
+  Array.from({ length: count }, (_, index) => ({ id: `pi_${first + index}`, amount: 10_000, fee: 236, tax: 36 }));
+
+function setClock(indianTime: string) {
+  return stack.query(`create or replace function ledger_private.now() returns timestamptz language sql stable
+    set search_path = '' as $$ select timestamptz '${indianTime}+05:30' $$`);
+}
+
+async function connected<Name extends Gateway>(gateway: Name) {
+  // The fakes of earlier tests are gone.
+  await stack.query("update ledger_private.connections set next_night_at = 'infinity'");
+  await stack.query("update ledger_private.tasks set state = 'cancelled'");
+  await setClock(`${DAY} 22:00`);
+  const all = await connectFake(stack, gateway, { starts_on: DAY });
+  return { ...all, nights: () => all.book.reconciliation.nights(all.connection.id).toArray() };
+}
+
+async function sweepAt(indianTime: string) {
+  await setClock(indianTime);
+  await stack.query("select ledger_private.sweep_nights()");
+}
+
+async function workAt(indianTime: string) {
+  await sweepAt(indianTime);
+  return runWorker(stack);
+}
+
+describe.each(GATEWAYS)("%s", (gateway) => {
+  test("a webhook and then the report leave clearing at zero, with no discrepancy", async () => {
+    const { book, fake, deliver, nights } = await connected(gateway);
+    const webhooks = {
+      razorpay: () => signRazorpay(paymentEvent({ id: "pi_1" })),
+      payu: () => fake.record({ txnid: "pi_1", amount: "15000.00" }),
+      stripe: () => fake.record(),
+    };
+    await deliver(webhooks[gateway]());
+    await runWorker(stack);
+    fake.settle(DAY, "first", [{ id: "pi_1", amount: 1_500_000, fee: 35_400, tax: 5400 }]);
+
+    await workAt("2025-06-16 02:30");
+
+    expect(await nights()).toMatchObject([{ day: DAY, state: "done", gateway_total: 1_464_600n, difference: 0n }]);
+    expect(await balancesOf(book)).toEqual({
+      bank: 1_464_600n,
+      unapplied: 1_500_000n,
+      gateway_fees: 30_000n,
+      gateway_tax: 5400n,
+    });
+    expect(await book.reconciliation.discrepancies().toArray()).toEqual([]);
+  });
+
+  test("every page of every settlement of a day is read", { timeout: 120_000 }, async () => {
+    const { book, fake, nights } = await connected(gateway);
+    fake.settle(DAY, "first", payments(380));
+    fake.settle(DAY, "second", payments(121, 381));
+
+    await workAt("2025-06-16 02:30");
+
+    expect(await nights()).toMatchObject([{ state: "done", line_count: 501, difference: 0n }]);
+    expect((await balancesOf(book)).bank).toBe(501n * 9764n);
+  });
+
+  test("an error, a 429 and a truncated page are shown and retried, and are never an empty day", async () => {
+    const { fake, nights } = await connected(gateway);
+    fake.settle(DAY, "first", payments(1));
+    const troubles = [
+      ["02:30", Response.json({ status: 1, message: "Try later" }), "Try later"],
+      ["03:30", new Response("", { status: 429 }), "answered 429"],
+      ["04:30", new Response('{"count": 0, "items": [], "data": ['), "cut short"],
+    ] as const;
+
+    for (const [time, reply, cause] of troubles) {
+      fake.trouble.reply = () => reply;
+      await workAt(`2025-06-16 ${time}`);
+      expect(await nights()).toMatchObject([
+        { state: "failing", line_count: null, error: expect.stringContaining(cause) },
+      ]);
+    }
+    fake.trouble.reply = undefined;
+    await workAt("2025-06-16 05:30");
+
+    expect(await nights()).toMatchObject([{ state: "done", error: null, gateway_total: 9764n }]);
+  });
+
+  test("missed nights are caught up, empty ones too", async () => {
+    const { fake, nights } = await connected(gateway);
+    fake.settle(DAY, "first", payments(1));
+    fake.settle("2025-06-17", "second", payments(2, 2));
+    fake.settle("2025-06-18", "not-yet", payments(1, 4));
+
+    await workAt("2025-06-19 02:29");
+
+    expect(await nights()).toMatchObject([
+      { day: "2025-06-17", state: "done", line_count: 2 },
+      { day: "2025-06-16", state: "done", line_count: 0 },
+      { day: DAY, state: "done", line_count: 1 },
+    ]);
   });
 });
 
-test("missed nights are caught up in order, from the watermark to yesterday", async () => {
-  const { book, wake, record } = await reconciledSchool(db);
-  await wake("2026-04-04T03:00:00+05:30");
-  const statuses = [];
-  for (const day of [2, 1, 1, 2, 3, 4]) statuses.push(await record(`2026-04-0${day}`, 1, { lines: [] }));
-  expect(statuses).toEqual(["replayed", "posted", "replayed", "posted", "posted", "replayed"]);
-  expect(await tasks(book)).toHaveLength(3);
+test("a worker that has spent its budget hands the rest to a fresh call", { timeout: 120_000 }, async () => {
+  const { nights } = await connected("razorpay");
+
+  expect(await workAt("2025-07-10 02:30")).toMatchObject({ claimed: 10, done: 10 });
+
+  await vi.waitFor(async () => {
+    expect((await nights()).filter(({ state }) => state === "done")).toHaveLength(25);
+  }, PATIENTLY);
 });
 
-test("a page sent twice or out of turn changes nothing, and only the last page ends the night", async () => {
-  const { book, wake, record, progress, nights } = await reconciledSchool(db, "2026-04-14");
-  await wake("2026-04-15T03:00:00+05:30");
-  await record("2026-04-14", 1, { lines: [line("payment", "pay_1", 100n)] }, { skip: 1 });
-  for (const number of [1, 3]) await record("2026-04-14", number, { lines: [line("payment", "pay_9", 900n)] });
-  expect(await progress("2026-04-14")).toMatchObject({ done: false, pages: 1, cursor: { skip: 1 } });
-  expect(await nights()).toMatchObject([{ state: "fetching", difference: null }]);
-
-  await record("2026-04-14", 2, { lines: [line("payment", "pay_2", 200n)] });
-  expect(await progress("2026-04-14")).toMatchObject({ done: true });
-  expect(await balancesOf(book)).toEqual({ bank: 300n, unapplied: 300n });
+test("a PayU report that ends before its stated total is an error", async () => {
+  const { fake, nights } = await connected("payu");
+  fake.trouble.reply = () => Response.json({ status: 0, result: { totalCount: 2, data: [] } });
+  await workAt("2025-06-16 02:30");
+  expect(await nights()).toMatchObject([{ state: "failing", error: "payu gave 0 lines on page 1 of a report of 2." }]);
 });
 
-test("a settlement that a report dates the day before still reaches the bank", async () => {
-  const { book, wake, record } = await reconciledSchool(db, "2026-04-14");
-  await wake("2026-04-16T03:00:00+05:30");
-  await record("2026-04-14", 1, { lines: [] });
-  await record("2026-04-15", 1, { lines: [line("payment", "pay_1", 100n)] });
-  expect(await balancesOf(book)).toEqual({ bank: 100n, unapplied: 100n });
+test("a night waits for Stripe to finish listing a payout", async () => {
+  const { book, fake, nights } = await connected("stripe");
+  fake.settle(DAY, "po_1", payments(1), { reconciliation_status: "in_progress" });
+  await workAt("2025-06-16 02:30");
+  expect(await nights()).toMatchObject([{ state: "failing", error: expect.stringContaining("po_1") }]);
+  expect(await balancesOf(book)).toEqual({});
 });
 
-test("money in transit is overdue only after five working days", async () => {
-  await setDay(db, "2026-04-10");
-  const { hear, wake, record, found } = await reconciledSchool(db, "2026-04-10");
-  await hear(fact("payment", "pay_1", 100));
-  await wake("2026-04-18T03:00:00+05:30");
-  for (let day = 10; day <= 16; day++) await record(`2026-04-${day}`, 1, { lines: [] });
-  expect(await found()).toEqual([]);
-  await record("2026-04-17", 1, { lines: [] });
-  expect(await found()).toEqual(["missing_at_gateway pay_1 0 100 open"]);
+test("a report of many pages survives the worker dying halfway", { timeout: 120_000 }, async () => {
+  const { book, fake, nights } = await connected("stripe");
+  fake.settle(DAY, "po_1", payments(250));
+  const asked: (string | null)[] = [];
+  fake.trouble.reply = ({ pathname, searchParams }) => {
+    if (pathname !== "/v1/balance_transactions" || asked.push(searchParams.get("starting_after")) !== 2) return;
+    const deno = execFileSync("pgrep", ["-P", String(process.pid), "-x", "deno"], { encoding: "utf8" });
+    process.kill(Number(deno), "SIGKILL");
+    return new Response();
+  };
+
+  await expect(workAt("2025-06-16 02:30")).rejects.toThrow();
+  expect(await nights()).toMatchObject([{ state: "fetching" }]);
+  // The first call finds that the lease has run out, and the second comes after the back-off.
+  await vi.waitFor(() => workAt("2025-06-16 02:35"), PATIENTLY);
+  await workAt("2025-06-16 02:36");
+
+  expect(asked).toEqual([null, "txn_pi_99", "txn_pi_99", "txn_pi_199"]);
+  expect(await nights()).toMatchObject([{ state: "done", line_count: 250, difference: 0n }]);
+  expect(await balancesOf(book)).toEqual({
+    bank: 2_441_000n,
+    unapplied: 2_500_000n,
+    gateway_fees: 50_000n,
+    gateway_tax: 9000n,
+  });
 });

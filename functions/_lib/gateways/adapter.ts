@@ -1,5 +1,6 @@
 import { hex } from "@scure/base";
 import { z } from "zod";
+import type { Report } from "../../../shared/sdk/reconciliation.ts";
 
 const secrets = z.object({
   webhook_secret: z.string().nullish(),
@@ -20,15 +21,6 @@ export const credentials = z.object({
   previous_secrets: secrets.nullable(),
 });
 export type Credentials = z.infer<typeof credentials>;
-
-// What an adapter takes from a payload has one of these shapes, so that Postgres can always store it.
-export const gatewayId = z.string().regex(/^[\w.:/@#+=-]{1,100}$/, "Not a well-formed id");
-export const minorUnits = z.int().nonnegative().transform(BigInt);
-export const unixSeconds = z.int().positive().lt(1e10);
-export const currencyCode = z
-  .string()
-  .regex(/^[a-z]{3}$/i, "Not a currency code")
-  .toUpperCase();
 
 /** Something that happened to money, named by the gateway's id of that thing and never of the event that told us. */
 export interface Fact {
@@ -99,6 +91,23 @@ export interface Confirmation extends Pick<Reading, "facts" | "mode"> {
   body: string;
 }
 
+/** The day to report on, and its bounds in the book's zone as Unix seconds. */
+export interface ReportDay {
+  day: string;
+  from: number;
+  until: number;
+  /** The `next` of the page before, or null for the first. */
+  cursor: unknown;
+}
+
+export interface ReportPage extends Report {
+  /** Left out on the last page. */
+  next?: object;
+}
+
+/** The most lines that the database takes at once. */
+export const PAGE_LINES = 500;
+
 export interface Adapter {
   /** Checks the signature, on the bytes as they arrived. */
   verify(delivery: Delivery, connection: Credentials): Promise<boolean>;
@@ -109,6 +118,8 @@ export interface Adapter {
   /** `browser` is what the payer's page needs to start paying. */
   createOrder(sale: Sale, connection: Credentials): Promise<Order & { browser: object }>;
   confirm(order: Order, connection: Credentials): Promise<Confirmation[]>;
+  /** One page of what settled on a day. Throws unless the gateway gave that page whole. */
+  report(day: ReportDay, connection: Credentials): Promise<ReportPage>;
 }
 
 /** 96 random bits in 24 characters, since PayU's txnid holds 25. */

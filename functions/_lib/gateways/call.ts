@@ -1,20 +1,9 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { complaintIn, GatewayError } from "../../../shared/gateways/error.ts";
 import { causeOf } from "../cause.ts";
 import type { Credentials } from "./adapter.ts";
 
 const TIMEOUT_SECONDS = 10;
-
-/** The gateway gave no usable answer. That says nothing about whether anybody paid. */
-export class GatewayError extends Error {
-  override readonly name = "GatewayError";
-  /** From the gateway's Retry-After. */
-  readonly wait_seconds: number | undefined;
-
-  constructor(message: string, wait_seconds?: number) {
-    super(message);
-    this.wait_seconds = wait_seconds;
-  }
-}
 
 export interface Call<Reply> {
   /** The gateway's own, which the connection's `api_url` overrides. */
@@ -51,6 +40,7 @@ export async function callGateway<Reply>(connection: Credentials, call: Call<Rep
   const json = parseOrNothing(parse, text);
   const complaint = complaintIn(json);
   if (!response.ok) throw failure(`answered ${response.status}${complaint}`, retryAfter(response));
+  if (json === undefined) throw failure("gave an unexpected reply: it is cut short, or is not JSON.");
   const parsed = reply.safeParse(json);
   if (parsed.success) return { reply: parsed.data, text };
   throw failure(`gave an unexpected reply${complaint || `: ${causeOf(parsed.error)}`}`);
@@ -71,17 +61,6 @@ function parseOrNothing(parse: (text: string) => unknown, text: string): unknown
   } catch {
     return undefined;
   }
-}
-
-const complaint = z.union([
-  z.object({ error: z.object({ description: z.string() }) }).transform(({ error }) => error.description),
-  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
-  z.object({ msg: z.string() }).transform(({ msg }) => msg),
-]);
-
-function complaintIn(json: unknown): string {
-  const { data } = complaint.safeParse(json);
-  return data ? `: ${data}` : "";
 }
 
 function retryAfter({ headers }: Response): number | undefined {

@@ -49,7 +49,7 @@ export default [
     bug: "PayU's ids read as doubles",
     edits: [
       {
-        file: "functions/_lib/gateways/payu/api.ts",
+        file: "shared/gateways/payu-fields.ts",
         find: "(digits) => digits",
         replace: "(digits) => String(Number(digits))",
       },

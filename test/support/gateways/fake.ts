@@ -9,6 +9,17 @@ export const WEBHOOK_SECRET = "webhook-secret-under-test";
 export const API_SECRET = "api-secret-under-test";
 export const PAID_AT = 1_750_000_000;
 
+/** A payment in a settlement. `fee` includes `tax`. */
+export interface Settled {
+  id: string;
+  amount: number;
+  fee: number;
+  tax: number;
+}
+
+export const netOf = (payments: Settled[]) => payments.reduce((sum, { amount, fee }) => sum + amount - fee, 0);
+export const noonInIndia = (day: string) => Date.parse(`${day}T12:00:00+05:30`) / 1000;
+
 export interface Webhook {
   body: string | Buffer;
   headers: Record<string, string>;
@@ -16,8 +27,8 @@ export interface Webhook {
 
 /** A gateway's API on loopback, until the test ends. While `trouble.reply` is set, it answers in the API's place. */
 export async function startFake(gateway: Credentials["gateway"], api: Hono, secrets: Credentials["secrets"]) {
-  const trouble: { reply?: () => Response | Promise<Response> } = {};
-  const app = new Hono().use(async (_, next) => trouble.reply?.() ?? next()).route("/", api);
+  const trouble: { reply?: (url: URL) => Response | Promise<Response> | undefined } = {};
+  const app = new Hono().use(async (c, next) => trouble.reply?.(new URL(c.req.url)) ?? next()).route("/", api);
   const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
   await once(server, "listening");
   onTestFinished(() => {

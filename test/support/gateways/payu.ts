@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { Hono } from "hono";
-import { API_SECRET, startFake, type Webhook } from "./fake.ts";
+import { API_SECRET, netOf, type Settled, startFake, type Webhook } from "./fake.ts";
 
 export const PAYU_KEY = "testkey";
 /** Too long for a double, and the fake sends it as a JSON number. */
@@ -9,6 +9,8 @@ export const MIHPAYID = "403993715528735905";
 type Fields = Record<string, string>;
 
 const sha512 = (text: string) => createHash("sha512").update(text).digest("hex");
+
+const rupees = (paise: number) => (paise / 100).toFixed(2);
 
 export function signPayu(fields: Fields, salt = API_SECRET): Webhook {
   const hashed = "udf5 udf4 udf3 udf2 udf1 email firstname productinfo amount txnid key".split(" ");
@@ -38,6 +40,23 @@ export async function fakePayu() {
     return c.body(reply.replace(/"mihpayid":"(\d+)"/g, '"mihpayid":$1'));
   });
 
+  const settled: { day: string; settlement: Fields; line: Fields }[] = [];
+  api.get("/settlement/range", (c) => {
+    const signature = sha512(`|${c.req.header("date")}|${API_SECRET}`);
+    const expected = `hmac username="${PAYU_KEY}", algorithm="sha512", headers="date", signature="${signature}"`;
+    if (c.req.header("authorization") !== expected) return c.json({ status: 1, message: "Unauthorized" }, 401);
+
+    const { dateFrom, dateTo, page, pageSize } = c.req.query();
+    const all = settled.filter(({ day }) => day >= dateFrom && day <= dateTo);
+    const shown = all.slice((Number(page) - 1) * Number(pageSize), Number(page) * Number(pageSize));
+    if (shown.length === 0) return c.json({ status: 1, message: "No data found", result: "No data found" });
+    const data = [...new Set(shown.map((row) => row.settlement))].map((settlement) => ({
+      ...settlement,
+      transaction: shown.filter((row) => row.settlement === settlement).map((row) => row.line),
+    }));
+    return c.json({ status: 0, result: { page: Number(page), size: shown.length, totalCount: all.length, data } });
+  });
+
   return {
     ...(await startFake("payu", api, { key_id: PAYU_KEY, key_secret: API_SECRET })),
     /** PayU records a payment. Returns the webhook that says so. */
@@ -52,6 +71,28 @@ export async function fakePayu() {
       const expected = sha512(`${key}|${txnid}|${amount}|${productinfo}|${firstname}|${email}|||||||||||${API_SECRET}`);
       if (hash !== expected || txnid.length > 25) throw new Error("PayU refuses this form.");
       return this.record(form.fields, fields);
+    },
+    /** Adds a settlement to a day's report. */
+    settle(day: string, utrNumber: string, payments: Settled[]) {
+      const settlement = {
+        settlementId: `id-of-${utrNumber}`,
+        utrNumber,
+        settlementCompletedDate: `${day} 12:00:00.000000`,
+        settlementAmount: rupees(netOf(payments)),
+      };
+      for (const { id, amount, fee, tax } of payments) {
+        const line = {
+          action: "capture",
+          payuId: transactions.get(id)?.mihpayid ?? String(1_000_000 + settled.length),
+          merchantTransactionId: id,
+          transactionAmount: rupees(amount),
+          totalProcessingFee: rupees(fee - tax),
+          totalServiceTax: rupees(tax),
+          merchantNetAmount: rupees(amount - fee),
+          transactionDate: "2025-06-15 20:36:40.000000",
+        };
+        settled.push({ day, settlement, line });
+      }
     },
     act(request_id: string, fields: Fields) {
       actions.set(request_id, { request_id, mihpayid: MIHPAYID, action: "refund", status: "success", ...fields });

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { Hono } from "hono";
 import { basicAuth } from "hono/basic-auth";
-import { API_SECRET, PAID_AT, startFake, WEBHOOK_SECRET, type Webhook } from "./fake.ts";
+import { API_SECRET, noonInIndia, PAID_AT, type Settled, startFake, WEBHOOK_SECRET, type Webhook } from "./fake.ts";
 
 const KEY_ID = "rzp_test_key";
 
@@ -32,6 +32,7 @@ export function paymentEvent(fields = {}, event = "payment.captured"): string {
 
 export async function fakeRazorpay() {
   const orders = new Map<string, { amount: number; items: object[] }>();
+  const reports = new Map<string, object[]>();
   const api = new Hono()
     .use(basicAuth({ username: KEY_ID, password: API_SECRET }))
     .post("/v1/orders", async (c) => {
@@ -43,11 +44,25 @@ export async function fakeRazorpay() {
       orders.set(id, { amount, items: [] });
       return c.json({ id, amount, currency, status: "created" });
     })
+    .get("/v1/settlements/recon/combined", (c) => {
+      const { year, month, day, count = "10", skip = "0" } = c.req.query();
+      const items = (reports.get(`${year}-${month}-${day}`) ?? []).slice(Number(skip), Number(skip) + Number(count));
+      return c.json({ entity: "collection", count: items.length, items });
+    })
     .get("/v1/orders/:id/payments", (c) => c.json({ items: orders.get(c.req.param("id"))?.items }));
 
   let payments = 0;
   return {
     ...(await startFake("razorpay", api, { webhook_secret: WEBHOOK_SECRET, key_id: KEY_ID, key_secret: API_SECRET })),
+    /** Adds a settlement to a day's report. */
+    settle(day: string, settlement_id: string, payments: Settled[]) {
+      const settled = { settled: true, settlement_id, settled_at: noonInIndia(day), created_at: PAID_AT };
+      const items = payments.map(({ id, amount, fee, tax }) => {
+        const money = { amount, fee, tax, currency: "INR", debit: 0, credit: amount - fee };
+        return { entity_id: id, type: "payment", payment_id: null, ...money, ...settled };
+      });
+      reports.set(day, [...(reports.get(day) ?? []), ...items]);
+    },
     /** The payer pays an order. Returns the webhook that says so. */
     pay({ order }: { order: string }, fields = {}): Webhook {
       const { amount, items } = orders.get(order);

@@ -1,7 +1,16 @@
 import { createHmac, randomUUID } from "node:crypto";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bearerAuth } from "hono/bearer-auth";
-import { API_SECRET, PAID_AT, startFake, WEBHOOK_SECRET, type Webhook } from "./fake.ts";
+import {
+  API_SECRET,
+  netOf,
+  noonInIndia,
+  PAID_AT,
+  type Settled,
+  startFake,
+  WEBHOOK_SECRET,
+  type Webhook,
+} from "./fake.ts";
 
 export function signStripe(
   body: string | Buffer,
@@ -25,7 +34,16 @@ export function balanceTransaction(fields = {}) {
   return { id: "txn_1", amount: 1_500_000, currency: "inr", created: PAID_AT, fee: 0, fee_details: [], ...fields };
 }
 
+function list(c: Context, all: { id: string }[]) {
+  const start = all.findIndex(({ id }) => id === c.req.query("starting_after")) + 1;
+  const end = start + Math.min(Number(c.req.query("limit") ?? 10), 100);
+  return c.json({ object: "list", data: all.slice(start, end), has_more: end < all.length });
+}
+
 export async function fakeStripe() {
+  /** Newest first. */
+  const payouts: { id: string; created: number }[] = [];
+  const payoutLines = new Map<string, { id: string; source: { id: string } }[]>();
   /** What the API holds, by id. */
   const objects = new Map<string, Record<string, unknown>>();
   const forms = new Map<string, Record<string, string>>();
@@ -43,6 +61,18 @@ export async function fakeStripe() {
       forms.set(url, { ...(await c.req.parseBody<Record<string, string>>()), id });
       objects.set(id, { id, url, livemode: false, payment_intent: null });
       return c.json(objects.get(id));
+    })
+    .get("/v1/payouts", (c) => {
+      const [from, until] = [Number(c.req.query("created[gte]")), Number(c.req.query("created[lt]"))];
+      return list(
+        c,
+        payouts.filter(({ created }) => created >= from && created < until),
+      );
+    })
+    .get("/v1/balance_transactions", (c) => {
+      const lines = payoutLines.get(c.req.query("payout"));
+      const isExpanded = c.req.query("expand[]") === "data.source";
+      return list(c, isExpanded ? lines : lines.map((line) => ({ ...line, source: line.source.id })));
     })
     .get("/v1/*", (c) => {
       const found = expand(c.req.path.split("/").at(-1), c.req.query("expand[]")?.split(".") ?? []);
@@ -64,6 +94,23 @@ export async function fakeStripe() {
     objects,
     forms,
     record,
+    /** Makes a payout on a day. The charge of pi_1 is ch_1. */
+    settle(day: string, id: string, payments: Settled[], fields = {}) {
+      const [amount, created] = [netOf(payments), noonInIndia(day)];
+      const automatic = { automatic: true, reconciliation_status: "completed" };
+      const payout = { id, amount, currency: "inr", created, ...automatic, ...fields };
+      const own = { id: `txn_${id}`, type: "payout", amount: -amount, net: -amount, created };
+      const charges = payments.map(({ id: payment_intent, amount, fee, tax }) => ({
+        ...balanceTransaction({ id: `txn_${payment_intent}`, type: "charge", amount, fee, net: amount - fee }),
+        fee_details: [
+          { type: "stripe_fee", amount: fee - tax },
+          { type: "tax", amount: tax },
+        ],
+        source: { id: payment_intent.replace("pi_", "ch_"), payment_intent },
+      }));
+      payouts.unshift(payout);
+      payoutLines.set(id, [{ ...balanceTransaction(own), source: { id } }, ...charges]);
+    },
     /** The payer pays on the session's page. */
     pay({ url }: { url: string }): Webhook {
       const form = forms.get(url);

@@ -1,31 +1,9 @@
-import { parse } from "lossless-json";
-import { z } from "zod";
-import { parseMoney } from "../../../../shared/money.ts";
+import type { z } from "zod";
+import { GatewayError } from "../../../../shared/gateways/error.ts";
+import { parseJson, RUPEE } from "../../../../shared/gateways/payu-fields.ts";
 import { sha512Hex } from "../../../../shared/signatures.ts";
-import { type Credentials, unixSeconds } from "../adapter.ts";
-import { callGateway, GatewayError } from "../call.ts";
-
-export const RUPEE = { currency: "INR", exponent: 2 };
-
-/** Every number stays text, since PayU's ids reach 18 digits. */
-export function parseJson(text: string): unknown {
-  return parse(text, null, (digits) => digits);
-}
-
-export const rupees = z
-  .string()
-  .regex(/^\d{1,15}(\.\d\d?0{0,10})?$/, "Not an amount in rupees")
-  .transform((text) => parseMoney(text, RUPEE, { decimal: "." }));
-
-export const indianTime = z
-  .string()
-  .transform((text) => Date.parse(`${text.replace(" ", "T")}+05:30`) / 1000)
-  .pipe(unixSeconds);
-
-export const payuId = z
-  .string()
-  .trim()
-  .regex(/^\d{1,30}$/, "Not an id of PayU's");
+import type { Credentials } from "../adapter.ts";
+import { callGateway } from "../call.ts";
 
 export function keyAndSalt({ secrets, merchant_id }: Credentials) {
   return { key: secrets.key_id ?? merchant_id, salt: secrets.key_secret ?? secrets.webhook_secret };

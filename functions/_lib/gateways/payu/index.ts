@@ -1,11 +1,14 @@
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
+import { gatewayId } from "../../../../shared/gateways/fields.ts";
+import { parseJson, payuId, RUPEE } from "../../../../shared/gateways/payu-fields.ts";
 import { toDecimal } from "../../../../shared/money.ts";
 import { payuRequestHash, payuResponseHash } from "../../../../shared/signatures.ts";
 import { oneLine } from "../../cause.ts";
-import { type Adapter, type Delivery, gatewayId, newReference, type Reading, textOf } from "../adapter.ts";
-import { keyAndSalt, login, parseJson, payuId, RUPEE } from "./api.ts";
+import { type Adapter, type Delivery, newReference, type Reading, textOf } from "../adapter.ts";
+import { keyAndSalt, login } from "./api.ts";
 import { answer, type Question, question, verifyPayment } from "./questions.ts";
+import { reportPage } from "./report.ts";
 
 const MAX_UNSIGNED_BYTES = 4096;
 
@@ -94,4 +97,6 @@ export const payu: Adapter = {
     const { body, facts } = await verifyPayment(reference, connection);
     return [{ body, facts }];
   },
+
+  report: reportPage,
 };

@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { type Answer, type Credentials, type Fact, gatewayId } from "../adapter.ts";
-import { command, indianTime, payuId, rupees } from "./api.ts";
+import { gatewayId } from "../../../../shared/gateways/fields.ts";
+import { indianTime, payuId, rupees } from "../../../../shared/gateways/payu-fields.ts";
+import type { Answer, Credentials, Fact } from "../adapter.ts";
+import { command } from "./api.ts";
 
 export const question = z.object({
   about: z.enum(["payment", "refund", "dispute"]),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { currencyCode, type Fact, gatewayId, minorUnits, type Reading, unixSeconds } from "../adapter.ts";
+import { currencyCode, gatewayId, minorUnits, unixSeconds } from "../../../../shared/gateways/fields.ts";
+import type { Fact, Reading } from "../adapter.ts";
 
 const entity = z.object({ id: gatewayId, status: z.string(), amount: minorUnits, created_at: unixSeconds });
 

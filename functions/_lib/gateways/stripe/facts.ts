@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { type Answer, type Credentials, type Fact, gatewayId, type Reading, unixSeconds } from "../adapter.ts";
-import { fromStripe } from "./amounts.ts";
-import * as objects from "./objects.ts";
+import { gatewayId, unixSeconds } from "../../../../shared/gateways/fields.ts";
+import { fromStripe } from "../../../../shared/gateways/stripe-amounts.ts";
+import * as objects from "../../../../shared/gateways/stripe-objects.ts";
+import type { Answer, Credentials, Fact, Reading } from "../adapter.ts";
 
 export const question = z.object({ about: z.enum(["payment_intents", "charges", "refunds"]), id: gatewayId });
 type Finding = { facts: Fact[]; question?: z.infer<typeof question> };
@@ -148,10 +149,7 @@ function disputeFacts(dispute: z.infer<typeof objects.dispute>): Fact[] {
 
 function feeFacts(line: objects.BalanceTransaction, reference: string, payment: string): Fact[] {
   const [kind, sign] = line.fee < 0n ? (["gateway_fee_reversal", -1n] as const) : (["gateway_fee", 1n] as const);
-  const taxes = line.fee_details.filter(({ type }) => type === "tax");
-  const tax = fromStripe(
-    taxes.reduce((sum, { amount }) => sum + amount * sign, 0n),
-    line.currency,
-  );
-  return [{ kind, reference, payment, ...money(line.fee * sign, line.currency), tax, at: line.created }];
+  return [
+    { kind, reference, payment, ...money(line.fee * sign, line.currency), tax: objects.taxOf(line), at: line.created },
+  ];
 }

@@ -1,28 +1,18 @@
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
+import { gatewayId } from "../../../../shared/gateways/fields.ts";
+import { toStripe } from "../../../../shared/gateways/stripe-amounts.ts";
+import { ORDER_KEY, settledCharge, settledIntent, settledRefund } from "../../../../shared/gateways/stripe-objects.ts";
 import { stripeSignature } from "../../../../shared/signatures.ts";
-import { type Adapter, type Credentials, gatewayId, newReference, textOf } from "../adapter.ts";
-import { apiKey, callGateway } from "../call.ts";
-import { toStripe } from "./amounts.ts";
+import { type Adapter, newReference, textOf } from "../adapter.ts";
+import { api } from "./api.ts";
 import { answerCharge, answerIntent, answerRefund, question, readEvent } from "./facts.ts";
-import { ORDER_KEY, settledCharge, settledIntent, settledRefund } from "./objects.ts";
+import { reportPage } from "./report.ts";
 
-// Pinned, so that replies keep their shape whatever the account's default.
-const API_VERSION = "2026-12-16.endive";
 const TOLERANCE_SECONDS = 300;
 
 const createdSession = z.object({ id: gatewayId, url: z.url() });
 const settledSession = z.object({ livemode: z.boolean(), payment_intent: settledIntent.nullable() });
-
-function api<Reply>(connection: Credentials, path: string, reply: z.ZodType<Reply>, form?: Record<string, string>) {
-  return callGateway(connection, {
-    origin: "https://api.stripe.com",
-    path: `/v1/${path}`,
-    headers: { authorization: `Bearer ${apiKey(connection, "key_secret")}`, "stripe-version": API_VERSION },
-    body: form && new URLSearchParams(form),
-    reply,
-  });
-}
 
 export const stripe: Adapter = {
   async verify({ headers, body }, { secrets }) {
@@ -73,4 +63,6 @@ export const stripe: Adapter = {
     const { facts } = answerIntent(reply.payment_intent, connection.currency);
     return [{ body: text, facts, mode: reply.livemode ? "live" : "test" }];
   },
+
+  report: reportPage,
 };

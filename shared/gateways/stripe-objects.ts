@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { currencyCode, gatewayId, minorUnits, unixSeconds } from "../adapter.ts";
+import { currencyCode, gatewayId, minorUnits, unixSeconds } from "./fields.ts";
+import { fromStripe } from "./stripe-amounts.ts";
 
 /** The key in `metadata` under which an order's reference travels. */
 export const ORDER_KEY = "onceledger_order";
 
-const signedUnits = z.int().transform(BigInt);
-const metadata = z
+export const signedUnits = z.int().transform(BigInt);
+export const metadata = z
   .object({ [ORDER_KEY]: gatewayId })
   .transform((given) => given[ORDER_KEY])
   .optional()
@@ -20,6 +21,12 @@ export const balanceTransaction = z.object({
   fee_details: z.array(z.object({ type: z.string(), amount: signedUnits })),
 });
 export type BalanceTransaction = z.infer<typeof balanceTransaction>;
+
+/** The part of a balance transaction's fee that is tax, unsigned and in ISO 4217 minor units. */
+export function taxOf({ fee, fee_details, currency }: BalanceTransaction): bigint {
+  const tax = fee_details.filter(({ type }) => type === "tax").reduce((sum, { amount }) => sum + amount, 0n);
+  return fromStripe(fee < 0n ? -tax : tax, currency);
+}
 
 const thing = z.object({ id: gatewayId, amount: minorUnits, currency: currencyCode, created: unixSeconds });
 const ofPayment = { payment_intent: gatewayId.nullish(), charge: gatewayId.nullish() };

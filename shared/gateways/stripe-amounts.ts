@@ -1,4 +1,4 @@
-import { GatewayError } from "../call.ts";
+import { GatewayError } from "./error.ts";
 
 // Where Stripe's smallest unit is not ISO 4217's.
 const HUNDRED_TIMES_ISO = ["ISK", "UGX"];

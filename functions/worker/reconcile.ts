@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { asOperator } from "../_lib/database.ts";
+import { openConnection } from "../_lib/gateways/connections.ts";
+import type { Handler } from "./task.ts";
+
+const payload = z.object({ connection_id: z.string(), day: z.string() });
+const progress = z.object({
+  done: z.boolean(),
+  pages: z.number(),
+  cursor: z.unknown(),
+  from: z.number(),
+  until: z.number(),
+});
+const recorded = z.object({ status: z.string() });
+
+/** Fetches and matches one page of a day's settlement report. The database keeps the place. */
+export const reconcile: Handler = async (task) => {
+  const { connection_id, day } = payload.parse(task.payload);
+  const { done, pages, ...place } = await asOperator("night_progress", { connection_id, day }, progress);
+  if (done) return { state: "done" };
+
+  const { connection, adapter } = await openConnection(connection_id);
+  const page = { day, number: pages + 1, ...(await adapter.report({ day, ...place }, connection)) };
+  const { status } = await asOperator("record_report_page", { connection_id, page }, recorded);
+  // Another worker recorded a page of this number, and only the database knows whether that one was the last.
+  if (status === "replayed") return { state: "retry" };
+  return { state: page.next ? "continue" : "done" };
+};
