@@ -1,4 +1,6 @@
+export { GatewayError } from "./gateways/error.ts";
 export { type PaySheet, type PaySheetOptions, readPaySheet } from "./importers/pay-sheet.ts";
+export { readSettlementExport, type SettlementExportOptions } from "./importers/settlement-export.ts";
 export * from "./money.ts";
 export * from "./rules.ts";
 export type * from "./sdk/accounts.ts";
@@ -18,5 +20,6 @@ export type * from "./sdk/schedules.ts";
 export type { Days, List, Page, Paging, WriteOptions } from "./sdk/scope.ts";
 export type * from "./sdk/tasks.ts";
 export type { Finding } from "./sdk/verify.ts";
+export { readSavedReply } from "./settlements/index.ts";
 export { hmacHex, payuResponseHash, stripeSignature } from "./signatures.ts";
 export { type Problem, TableError } from "./tables/error.ts";

@@ -1,0 +1,36 @@
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { addReconcile } from "./commands/reconcile.ts";
+import { EXIT, reportFailure } from "./exit.ts";
+import { printableLines } from "./terminal.ts";
+
+const HELP = `
+Commands connect with SUPABASE_URL and SUPABASE_SECRET_KEY: from --env-file,
+or else the environment, or else the local stack ($DATA_DIR/env or .data/env).
+
+Exit codes: 0 all is well, 1 there are findings, 2 a mistake or a failure.
+
+Examples:
+  onceledger reconcile settlements.xlsx --book ID
+  onceledger reconcile --help`;
+
+const program = new Command("onceledger")
+  .description(manifest.description)
+  .version(manifest.version)
+  .option("--env-file <path>", "read SUPABASE_URL and SUPABASE_SECRET_KEY from this file")
+  .addHelpText("after", HELP)
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text, write) => write(printableLines(text)) })
+  .showHelpAfterError("Add --help for the options and examples.")
+  .exitOverride();
+
+addReconcile(program);
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") process.exit(EXIT.failure);
+});
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = reportFailure(error);
+});

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { PostgrestClient } from "@supabase/postgrest-js";
+import { createLedger, type Ledger } from "../../shared/index.ts";
+import { Mistake } from "./exit.ts";
+import { readGivenFile } from "./files.ts";
+import { printable } from "./terminal.ts";
+
+export interface ProjectOptions {
+  envFile?: string;
+}
+
+type Variables = Record<string, string | undefined>;
+
+/** The ledger, as the operator. PostgREST's own client is enough, and unlike supabase-js wants no WebSocket. */
+export async function openLedger({ envFile }: ProjectOptions): Promise<Ledger> {
+  const [source, { SUPABASE_URL: url, SUPABASE_SECRET_KEY: key }] = await findVariables(envFile);
+  if (!url || !key) throw new Mistake(`${url ? "SUPABASE_SECRET_KEY" : "SUPABASE_URL"} is not set in ${source}.`);
+  if (!/^https?:\/\/[^@]+$/i.test(url) || !URL.canParse(url)) {
+    throw new Mistake(`SUPABASE_URL in ${source} is not a project's URL, such as https://PROJECT.supabase.co.`);
+  }
+  // fetch would quote the key in its complaint.
+  if (!/^[!-~]+$/.test(key)) throw new Mistake(`SUPABASE_SECRET_KEY in ${source} has a character that no key has.`);
+
+  const headers = { apikey: key, Authorization: `Bearer ${key}` };
+  return createLedger(new PostgrestClient(`${url.replace(/\/+$/, "")}/rest/v1`, { headers }), { onCatchUpError });
+}
+
+function onCatchUpError(error: unknown): void {
+  const cause = error instanceof Error ? error.message : String(error);
+  console.error(printable(`warning: The book's schedules could not be caught up: ${cause}`));
+}
+
+/** Both variables come from one place, so that one project's key is never sent to another's URL. */
+async function findVariables(envFile: string | undefined): Promise<[source: string, Variables]> {
+  if (envFile !== undefined) return [envFile, await readVariables(envFile)];
+  if (process.env.SUPABASE_URL || process.env.SUPABASE_SECRET_KEY) return ["the environment", process.env];
+  const local = join(process.env.DATA_DIR || ".data", "env");
+  if (existsSync(local)) return [local, await readVariables(local)];
+  throw new Mistake("Set SUPABASE_URL and SUPABASE_SECRET_KEY, pass --env-file, or run the local stack: `npm start`.");
+}
+
+async function readVariables(path: string): Promise<Variables> {
+  return parseEnv(new TextDecoder().decode(await readGivenFile(path))) as Variables;
+}

@@ -1,0 +1,63 @@
+import type { Connection } from "../sdk/gateways.ts";
+import type { Report, ReportLine } from "../sdk/reconciliation.ts";
+import { textOf } from "../tables/cell.ts";
+import type { TableOptions } from "../tables/columns.ts";
+import { TableError } from "../tables/error.ts";
+import { findTable } from "../tables/find.ts";
+import { readCells } from "../tables/read.ts";
+import { payu } from "./settlement-export/payu.ts";
+import { razorpay } from "./settlement-export/razorpay.ts";
+import { type ExportFormat, exportRow } from "./settlement-export/row.ts";
+import { stripe } from "./settlement-export/stripe.ts";
+
+export interface SettlementExportOptions extends TableOptions {
+  /** The book's. */
+  time_zone: string;
+}
+
+const FORMATS: Record<Connection["gateway"], ExportFormat> = { razorpay, payu, stripe };
+const TOTAL_LABEL = /^(grand )?totals?:?$/i;
+
+/** A gateway's dashboard export, CSV or XLSX. Each row goes through the API's reader, so both name things alike. */
+export async function readSettlementExport(
+  gateway: Connection["gateway"],
+  bytes: Uint8Array | ArrayBuffer,
+  given: SettlementExportOptions,
+): Promise<Report> {
+  const format = FORMATS[gateway];
+  const options = { ...given, dateOrder: given.dateOrder ?? format.dateOrder };
+  const table = await findTable(bytes, format.columns, options);
+  table.rows = table.rows.filter(({ cells }) => !TOTAL_LABEL.test(textOf(cells.find((cell) => cell !== ""))));
+  // Which cells may be empty depends on the row.
+  const columns = format.columns.map((column) => ({ ...column, required: false }));
+  const { rows, problems } = readCells(table, columns, options);
+  const unread = new Set(problems.map(({ row }) => row));
+
+  const reports = rows.flatMap((row) => {
+    try {
+      return unread.has(row.row) ? [] : (format.read(exportRow(row, table, format, options)) ?? []);
+    } catch (error) {
+      if (!(error instanceof TableError)) throw error;
+      problems.push(...error.problems);
+      return [];
+    }
+  });
+  if (problems.length > 0) throw new TableError(problems);
+
+  const stated = reports.flatMap(({ settlements = [] }) => settlements);
+  return {
+    lines: keyCopies(reports.flatMap(({ lines }) => lines)),
+    settlements: [...new Map(stated.map((settlement) => [settlement.reference, settlement])).values()],
+  };
+}
+
+/** The ledger skips a line that it has seen, so a repeated row needs a key of its own to show as settled twice. */
+function keyCopies(lines: ReportLine[]): ReportLine[] {
+  const seen = new Map<string, number>();
+  return lines.map((line) => {
+    const identity = JSON.stringify([line.settlement, line.type, line.reference, line.key]);
+    const copy = (seen.get(identity) ?? 0) + 1;
+    seen.set(identity, copy);
+    return copy === 1 ? line : { ...line, key: `${line.key ?? ""}#${copy}` };
+  });
+}
