@@ -64,6 +64,8 @@ async function spawnDeno({ functionsDir, cacheDir, url, keys, log, offline }: Fu
       "run",
       "--quiet",
       "--no-prompt",
+      // A hosted function has 256 MB in all. Left alone, V8 would size its heap by this machine.
+      "--v8-flags=--max-old-space-size=150,--max-semi-space-size=4",
       "--no-lock",
       "--no-remote",
       "--cached-only",

@@ -1,11 +1,26 @@
 // The one benchmark. `npm run bench -- NAME...` runs only those parts.
 import { cpus, totalmem } from "node:os";
 import { startCluster } from "../support/postgres/cluster.ts";
+import bigBook from "./big-book.ts";
+import limits from "./limits.ts";
 import payRun from "./pay-run.ts";
+import posting from "./posting.ts";
 import reconciliation from "./reconciliation.ts";
 import { freshLedger } from "./support.ts";
+import sweep from "./sweep.ts";
+import webhook from "./webhook.ts";
+import workerMemory from "./worker-memory.ts";
 
-const parts = { "pay-run": payRun, reconciliation };
+const parts = {
+  posting,
+  "big-book": bigBook,
+  sweep,
+  webhook,
+  "pay-run": payRun,
+  reconciliation,
+  "worker-memory": workerMemory,
+  limits,
+};
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 const unknown = chosen.find((name) => !(name in parts));

@@ -19,10 +19,11 @@ export async function freshLedger(cluster: Cluster) {
   const rpc = async (name: string, args: object, caller = "operator") =>
     JSON.parse(await serveCall(engine, caller, ledgerCall(name, args)));
   return {
+    cluster,
     engine,
     query,
     rpc,
-    async createBook(template = "school"): Promise<string> {
+    async createBook(template: string | null = "school"): Promise<string> {
       const book = { key: randomUUID(), name: "Bench", currency: "INR", time_zone: "Asia/Kolkata", template };
       return (await rpc("create_book", { book })).book.id;
     },
@@ -44,6 +45,10 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
-export function report(work: string, figures: string, target: string, met: boolean): void {
-  console.log(`| ${work} | ${figures} | ${target} | ${met ? "met" : "MISSED"} |`);
+export const whole = (value: number) => Math.round(value).toLocaleString("en-US");
+export const times = (ratio: number) => `${ratio.toFixed(1)}×`;
+export const percent = (ratio: number) => `${Math.round(ratio * 100)}%`;
+
+export function report(work: string, figures: string, target = "", met?: boolean): void {
+  console.log(`| ${work} | ${figures} | ${target} | ${met === undefined ? "" : met ? "met" : "MISSED"} |`);
 }

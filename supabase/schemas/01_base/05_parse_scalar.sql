@@ -28,6 +28,14 @@ begin
 end;
 $$;
 
+create function ledger_private.is_uuid(value text) returns boolean
+language plpgsql immutable set search_path = '' as $$
+begin
+  return value like '________-____-____-____-____________' and length(replace(value, '-', '')) = 32
+    and ltrim(value, '0123456789abcdefABCDEF-') = '';
+end;
+$$;
+
 create function ledger_private.is_time_zone(value text) returns boolean
 language plpgsql stable set search_path = '' as $$
 begin
@@ -67,15 +75,19 @@ $$;
 create function ledger_private.unmet_by_text(value text, kind text) returns text
 language plpgsql stable set search_path = '' as $$
 begin
+  -- The commonest kinds stand apart: Postgres sets up a whole expression anew in each transaction.
+  if kind = 'code' then
+    return case when value = '' or value ~ '[[:space:][:cntrl:]]' then 'a code without spaces' end;
+  elsif kind in ('key', 'name') then
+    return case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end;
+  end if;
   return case
-    when kind = 'code' then case when value !~ '^[^[:space:][:cntrl:]]+$' then 'a code without spaces' end
-    when kind in ('key', 'name') then case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end
     when kind = 'date' then case when not ledger_private.is_date(value)
       then 'a real date from 1900 to 2199, written YYYY-MM-DD' end
     when kind in ('memo', 'body') then null
     when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
     when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
-    when kind = 'uuid' then case when value !~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' then 'a UUID' end
+    when kind = 'uuid' then case when not ledger_private.is_uuid(value) then 'a UUID' end
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end

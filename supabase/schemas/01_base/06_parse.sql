@@ -133,7 +133,7 @@ $$;
 create function ledger_private.as_uuid(value text) returns uuid
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when ledger_private.unmet_by_text(value, 'uuid') is null then value::uuid end;
+  return case when ledger_private.is_uuid(value) then value::uuid end;
 end;
 $$;
 

@@ -2,7 +2,7 @@
 -- Lines added later fail it too, since they cannot be numbered 1 to line_count again.
 
 create function ledger_private.require_lines() returns trigger
-language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = '' as $$
 begin
   if exists (
     select from new_entries e
@@ -16,7 +16,7 @@ end;
 $$;
 
 create function ledger_private.require_balance() returns trigger
-language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = '' as $$
 begin
   if exists (
     select from new_lines l group by l.book_id, l.entry_id

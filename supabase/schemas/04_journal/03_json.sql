@@ -27,17 +27,23 @@ begin
 end;
 $$;
 
-create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+create function ledger_private.shape_entry(entry ledger_private.entries, lines jsonb, voided_by bigint) returns jsonb
+language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_build_object(
     'id', entry.id::text, 'key', entry.key, 'date', entry.date, 'true_date', coalesce(entry.true_date, entry.date),
-    'memo', entry.memo, 'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry),
+    'memo', entry.memo, 'metadata', entry.metadata, 'lines', lines,
     'source', entry.source, 'source_id', entry.source_id::text,
     'recorded_at', entry.recorded_at, 'recorded_by', entry.recorded_by,
-    'reverses', entry.reverses::text, 'replaces', entry.replaces::text,
-    'voided_by', (select r.id::text from ledger_private.entries r
-                  where r.book_id = entry.book_id and r.reverses = entry.id));
+    'reverses', entry.reverses::text, 'replaces', entry.replaces::text, 'voided_by', voided_by::text);
+end;
+$$;
+
+create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return ledger_private.shape_entry(entry, ledger_private.lines_json(entry),
+    (select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id));
 end;
 $$;
 
@@ -52,5 +58,14 @@ begin
     perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
   end if;
   return entry;
+end;
+$$;
+
+create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select e from ledger_private.entries e
+    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
 end;
 $$;

@@ -100,37 +100,47 @@ begin
 end;
 $$;
 
--- The rules that a new entry must meet.
+create function ledger_private.is_new(draft ledger_private.draft) returns boolean
+language plpgsql stable set search_path = '' as $$
+begin
+  return (ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is null;
+end;
+$$;
+
+-- The rules that a new entry must meet. A retry must replay even if its period has closed since, so each refusal
+-- first asks whether the key is taken; a draft that breaks no rule is spared that lookup.
 create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
 language plpgsql stable set search_path = '' as $$
 declare
-  account ledger_private.accounts;
   line jsonb;
-  debits numeric := 0;
-  credits numeric := 0;
+  net numeric := 0;
+  barred boolean;
 begin
-  if not draft.movable and book.closed_through is not null then
+  if not draft.movable and book.closed_through is not null
+    and coalesce(draft.date, ledger_private.today(book)) <= book.closed_through and ledger_private.is_new(draft) then
     perform ledger_private.require_open(book, coalesce(draft.date, ledger_private.today(book)),
       ledger_private.field_path(draft.path, 'date'));
   end if;
 
   for i in 0 .. jsonb_array_length(draft.lines) - 1 loop
     line := draft.lines -> i;
-    debits := debits + coalesce((line ->> 'debit')::numeric, 0);
-    credits := credits + coalesce((line ->> 'credit')::numeric, 0);
-    select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
+    net := net + coalesce((line ->> 'debit')::numeric, -(line ->> 'credit')::numeric);
     -- Undoing, and what follows from a payment, must always be possible. Modules post to the accounts they manage.
-    if not found or (account.archived and draft.source not in ('void', 'billing', 'late_fee'))
-      or (account.managed_as is not null and draft.source in ('manual', 'schedule')) then
-      perform ledger_private.require_usable(account, line ->> 'account',
-        ledger_private.field_path(draft.path, format('lines[%s].account', i)));
+    select (a.archived and draft.source not in ('void', 'billing', 'late_fee'))
+      or (a.managed_as is not null and draft.source in ('manual', 'schedule'))
+    into barred from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
+    if barred is not false then
+      perform ledger_private.require_account(book, line ->> 'account',
+        ledger_private.field_path(draft.path, format('lines[%s].account', i)))
+      where ledger_private.is_new(draft);
     end if;
   end loop;
 
-  if debits <> credits then
-    perform ledger_private.fail('unbalanced', ledger_private.field_path(draft.path, 'lines'), format(
-      '%s has debits of %s and credits of %s. They must be equal.',
-      ledger_private.field_path(draft.path, 'lines'), debits, credits));
+  if net <> 0 then
+    perform ledger_private.fail('unbalanced', field, format('%s has debits of %s and credits of %s. They must be equal.',
+      field, coalesce(sum((l ->> 'debit')::numeric), 0), coalesce(sum((l ->> 'credit')::numeric), 0)))
+    from jsonb_array_elements(draft.lines) l, ledger_private.field_path(draft.path, 'lines') field
+    where ledger_private.is_new(draft) group by field;
   end if;
 end;
 $$;

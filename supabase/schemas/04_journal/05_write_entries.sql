@@ -1,13 +1,4 @@
-create type ledger_private.written as (entry ledger_private.entries, replayed boolean);
-
-create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
-begin
-  return (
-    select e from ledger_private.entries e
-    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
-end;
-$$;
+create type ledger_private.written as (entry ledger_private.entries, lines jsonb, replayed boolean);
 
 -- The entry that holds a draft's key, provided that it has the draft's content.
 create function ledger_private.replay(draft ledger_private.draft) returns ledger_private.entries
@@ -31,7 +22,7 @@ begin
 end;
 $$;
 
--- Checks a draft, unless its key is taken, and gives the row that it would become.
+-- The row that a draft would become.
 create function ledger_private.prepare_entry(book ledger_private.books, draft ledger_private.draft)
 returns ledger_private.entries
 language plpgsql set search_path = '' as $$
@@ -39,10 +30,6 @@ declare
   wanted_on date := coalesce(draft.date, ledger_private.today(book));
   lands_on date := greatest(wanted_on, book.closed_through + 1);
 begin
-  -- The key comes before the rules: a retry must replay even if its period has closed since.
-  if (ledger_private.entry_by_key(book.id, draft.source, draft.key)).id is null then
-    perform ledger_private.check_draft(book, draft);
-  end if;
   return row(
     book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on, jsonb_array_length(draft.lines),
     draft.source, draft.key, draft.memo, draft.metadata,
@@ -63,23 +50,38 @@ begin
 end;
 $$;
 
--- The one writer. The caller holds the lock of each draft's book. Results are in the order of the drafts.
+-- The one writer. The caller holds the lock of each draft's book, and passes the book if it has it at hand.
+-- Results are in the order of the drafts.
 -- Without enable_seqscan = off, plans cached while the tables were empty made posting up to 15 times slower.
-create function ledger_private.write_entries(drafts ledger_private.draft[]) returns ledger_private.written[]
+create function ledger_private.write_entries(drafts ledger_private.draft[], book ledger_private.books default null)
+returns ledger_private.written[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
 declare
-  book ledger_private.books;
-  prepared ledger_private.entries[];
-  inserted boolean[];
+  draft ledger_private.draft;
+  entry ledger_private.entries;
+  line jsonb;
+  entry_rows ledger_private.entries[];
+  line_rows ledger_private.lines[];
   subscribers ledger_private.books[];
+  inserted bigint[];
+  new_count integer := 0;
   results ledger_private.written[] := array[]::ledger_private.written[];
 begin
   for i in 1 .. cardinality(drafts) loop
-    if book.id is distinct from drafts[i].book_id then
-      select * into book from ledger_private.books b where b.id = drafts[i].book_id;
+    draft := drafts[i];
+    if book.id is distinct from draft.book_id then
+      select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    prepared[i] := ledger_private.prepare_entry(book, drafts[i]);
+    perform ledger_private.check_draft(book, draft);
+    entry := ledger_private.prepare_entry(book, draft);
+    entry_rows[i] := entry;
+    for number in 1 .. entry.line_count loop
+      line := draft.lines -> (number - 1);
+      line_rows := array_append(line_rows, row(book.id, entry.id,
+        coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint), entry.date, number,
+        line ->> 'account', line ->> 'segment', (line ->> 'payer_id')::bigint)::ledger_private.lines);
+    end loop;
     if book.subscribed <> '{}' then
       subscribers[i] := book;
     end if;
@@ -87,26 +89,26 @@ begin
 
   with new_entries as (
     -- In key order, so that two batches that share keys cannot deadlock.
-    insert into ledger_private.entries select * from unnest(prepared) e order by e.book_id, e.source, e.key, e.id
+    insert into ledger_private.entries select * from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id
     on conflict on constraint entries_once do nothing
     returning id
-  ), outcomes as materialized (
-    select pair.entry, pair.draft, (pair.entry).id in (select n.id from new_entries n) as is_new
-    from (select unnest(prepared) as entry, unnest(drafts) as draft) pair
   ), new_lines as (
-    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment, payer_id)
-    select (o.entry).book_id, (o.entry).id, (o.entry).date, l.number, l.line ->> 'account',
-      ledger_private.signed_amount(l.line), l.line ->> 'segment', (l.line ->> 'payer_id')::bigint
-    from outcomes o, jsonb_array_elements((o.draft).lines) with ordinality l (line, number)
-    where o.is_new
+    -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
+    insert into ledger_private.lines select * from unnest(line_rows) l
+    where (l.entry_id in (select n.id from new_entries n)) is true
   )
-  select array_agg(o.is_new order by (o.entry).id) into inserted from outcomes o;
+  select array(select n.id from new_entries n order by n.id) into inserted;
 
+  -- Both lists are in order of id.
   for i in 1 .. cardinality(drafts) loop
-    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end,
-      not inserted[i]);
-    if inserted[i] and subscribers[i].id is not null then
-      perform ledger_private.announce_entry(subscribers[i], prepared[i]);
+    if entry_rows[i].id = inserted[new_count + 1] then
+      new_count := new_count + 1;
+      results[i] := row(entry_rows[i], drafts[i].lines, false)::ledger_private.written;
+      if subscribers[i].id is not null then
+        perform ledger_private.announce_entry(subscribers[i], entry_rows[i]);
+      end if;
+    else
+      results[i] := row(ledger_private.replay(drafts[i]), drafts[i].lines, true)::ledger_private.written;
     end if;
   end loop;
   return results;
@@ -128,10 +130,13 @@ begin
 end;
 $$;
 
+-- A new entry is shown as it was just written; reading it back took a twelfth of a post.
 create function ledger_private.written_json(written ledger_private.written) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
-  return jsonb_build_object('status', ledger_private.status(written.replayed, 'posted'),
-    'entry', ledger_private.entry_json(written.entry));
+  if written.replayed then
+    return jsonb_build_object('status', 'replayed', 'entry', ledger_private.entry_json(written.entry));
+  end if;
+  return jsonb_build_object('status', 'posted', 'entry', ledger_private.shape_entry(written.entry, written.lines, null));
 end;
 $$;

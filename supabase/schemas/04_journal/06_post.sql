@@ -11,9 +11,11 @@ create function ledger_private.post_entry(book_id text, entry jsonb) returns jso
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  written ledger_private.written := ledger_private.write_entry(ledger_private.manual_draft(book, entry, ''));
+  written ledger_private.written[] :=
+    ledger_private.write_entries(array[ledger_private.manual_draft(book, entry, '')], book);
 begin
-  return ledger_private.written_json(written);
+  -- A statement of its own, or it could not see a winner that the writer waited for.
+  return ledger_private.written_json(written[1]);
 end;
 $$;
 call ledger_private.publish('post_entry', 'Posts one balanced entry, once for its key.');
@@ -46,7 +48,7 @@ begin
   perform ledger_private.check_batch(entries, 'entries');
   written := ledger_private.write_entries(array(
     select ledger_private.manual_draft(book, e.entry, format('entries[%s]', e.number - 1))
-    from jsonb_array_elements(entries) with ordinality e (entry, number)));
+    from jsonb_array_elements(entries) with ordinality e (entry, number)), book);
   return ledger_private.batch_json((select jsonb_agg(ledger_private.written_json(w)) from unnest(written) w));
 end;
 $$;

@@ -60,8 +60,8 @@ export default [
     bug: "the rules come before the key",
     edits: [
       edit(
-        "04_journal/05_write_entries.sql",
-        "(ledger_private.entry_by_key(book.id, draft.source, draft.key)).id is null",
+        "04_journal/04_drafts.sql",
+        "(ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is null",
         "true",
       ),
     ],

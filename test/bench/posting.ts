@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import pg from "pg";
+import { type Load, race, rate } from "./pgbench.ts";
+import { type Bench, percent, report, times, whole } from "./support.ts";
+
+const ANY_TWO = "\\set debit random(1, 50)\n\\set credit 1 + (:debit + random(0, 48)) % 50\n";
+const THROUGH_ONE = "\\set debit 1\n\\set credit random(2, 50)\n";
+
+const entry = (debit: string, credit: string) =>
+  `jsonb_build_object('key', gen_random_uuid(), 'lines', jsonb_build_array(
+     jsonb_build_object('account', 'a' || ${debit}, 'debit', '100'), jsonb_build_object('account', 'a' || ${credit}, 'credit', '100')))`;
+
+/** Accounts a1 to a50, and an accountant. */
+export async function bookOfFifty({ createBook, query, engine, rpc }: Bench) {
+  const book_id = await createBook();
+  await query(
+    "select ledger.create_account($1, jsonb_build_object('code', 'a' || n, 'type', 'asset')) from generate_series(1, 50) n",
+    [book_id],
+  );
+  const user_id = randomUUID();
+  await engine.borrow("superuser", (run) => run("insert into auth.users (id) values ($1)", [user_id]));
+  await rpc("set_member", { book_id, user_id, role: "accountant" });
+  return { book_id, user_id };
+}
+
+export function singlePosts(bench: Bench, book_id: string, accounts = ANY_TWO, caller = "service_role"): Load {
+  const script = `${accounts}select ledger.post_entry('${book_id}', ${entry(":debit::integer", ":credit::integer")});`;
+  return { url: bench.engine.url(), script, caller };
+}
+
+/** The peer, if PGLEDGER_URL names a database into which it has been loaded. */
+async function openPeer() {
+  const url = process.env.PGLEDGER_URL;
+  if (!url) return undefined;
+  const client = new pg.Client(url);
+  await client.connect();
+  const { rows } = await client.query(
+    "select (pgledger_create_account('a' || n, 'INR')).id from generate_series(1, 50) n",
+  );
+  const ids = `('{${rows.map(({ id }) => id)}}'::text[])`;
+  const call = `select id from pgledger_create_transfer(${ids}[:debit::integer], ${ids}[:credit::integer], 100);`;
+  return {
+    load: (accounts: string) => () => rate({ url, script: accounts + call }),
+    async bytes(): Promise<number> {
+      const sql = `select (pg_total_relation_size('pgledger_transfers') + pg_total_relation_size('pgledger_entries'))
+        / count(*) as bytes from pgledger_transfers`;
+      return Number((await client.query(sql).finally(() => client.end())).rows[0].bytes);
+    },
+  };
+}
+
+export default async function posting(bench: Bench): Promise<void> {
+  await bench.query(readFileSync(new URL("baseline.sql", import.meta.url), "utf8"));
+  const { book_id, user_id } = await bookOfFifty(bench);
+  const url = bench.engine.url();
+  const peer = await openPeer();
+
+  const baseline = (accounts: string) => () =>
+    rate({ url, script: `${accounts}select baseline.post(gen_random_uuid()::text, :debit, :credit, 100);` });
+  const ours = (accounts: string, caller?: string) => () => rate(singlePosts(bench, book_id, accounts, caller));
+  const batch = `select length(ledger.post_entries('${book_id}',
+    (select jsonb_agg(${entry("(1 + n % 50)", "(1 + (n + 7) % 50)")}) from generate_series(1, 1000) n))::text);`;
+
+  const { of, ratio } = await race({
+    baseline: baseline(ANY_TWO),
+    ours: ours(ANY_TWO),
+    ...(peer && { peer: peer.load(ANY_TWO) }),
+    batches: async () =>
+      1000 * (await rate({ url, script: batch, caller: "service_role" }, ["--client=2", "--time=3"])),
+    hotBaseline: baseline(THROUGH_ONE),
+    hot: ours(THROUGH_ONE),
+    member: ours(THROUGH_ONE, user_id),
+    ...(peer && { hotPeer: peer.load(THROUGH_ONE) }),
+  });
+
+  const share = (name, to) => `${whole(of(name))}/s, ${percent(ratio(name, to))} of the baseline's ${whole(of(to))}/s`;
+  report("single posts, 20 clients, 50 accounts", share("ours", "baseline"), "40%", ratio("ours", "baseline") >= 0.4);
+  report("the same, all through one account", share("hot", "hotBaseline"), "40%", ratio("hot", "hotBaseline") >= 0.4);
+  report("the same, by a signed-in member", share("member", "hotBaseline"));
+  report("batches of 1,000, 2 clients, per entry", share("batches", "baseline"));
+
+  const [{ bytes }] = await bench.query(
+    `select (pg_total_relation_size('ledger_private.entries') + pg_total_relation_size('ledger_private.lines'))
+     / count(*) as bytes from ledger_private.entries`,
+  );
+  const peerBytes = (await peer?.bytes()) ?? 750;
+  report(
+    "disk for a two-line entry, with indexes and key",
+    `${whole(bytes)} bytes`,
+    `pgledger's ${peer ? "" : "usual "}${peerBytes}`,
+    bytes <= peerBytes,
+  );
+
+  if (!peer) return;
+  for (const [work, name, to, target] of [
+    ["single posts", "ours", "peer", 1.5],
+    ["through one account", "hot", "hotPeer", 3.5],
+    ["batches, per entry", "batches", "peer", 5],
+  ] as const) {
+    const measured = `${times(ratio(name, to))} its ${whole(of(to))}/s`;
+    report(`${work}, against pgledger`, measured, `${target}×`, ratio(name, to) >= target);
+  }
+}

@@ -1,0 +1,44 @@
+import { race, rate } from "./pgbench.ts";
+import { bookOfFifty, singlePosts } from "./posting.ts";
+import { type Bench, percent, report, whole } from "./support.ts";
+
+const STUDENTS = 6000;
+
+/** Each payment meets an invoice of three fee heads, posts its gateway fee and takes a receipt's number. */
+export default async function webhook(bench: Bench): Promise<void> {
+  const { book_id } = await bookOfFifty(bench);
+  const terms = { gateway: "razorpay", mode: "live", merchant_id: "acc_bench", secrets: {} };
+  const { connection } = await bench.rpc("connect_gateway", { book_id, connection: terms });
+  const lines = ["tuition", "transport_fees", "exam_fees"].map((account) => ({ account, amount: "5000" }));
+  for (let first = 1; first <= STUDENTS; first += 500) {
+    await bench.query(
+      `select ledger.create_payer($1, jsonb_build_object('code', 'P' || n, 'name', 'Payer')),
+         ledger.issue_invoice($1, jsonb_build_object('key', 'i' || n, 'payer', 'P' || n, 'lines', $3::jsonb,
+           'date', current_date - 9, 'due_on', current_date + 9)),
+         ledger.register_order($1, jsonb_build_object('connection_id', $2::text, 'reference', 'o' || n, 'payer', 'P' || n, 'amount', 15000))
+       from generate_series($4::integer, $4 + 499) n`,
+      [book_id, connection.id, JSON.stringify(lines), first],
+    );
+  }
+  await bench.query("create sequence paid; grant usage on sequence paid to service_role; analyze");
+
+  const about = "'reference', 'pay_' || n, 'at', extract(epoch from now())::bigint";
+  const script = `select ledger.receive_gateway_event('${connection.id}', jsonb_build_object('type', 'payment.captured',
+    'body', encode(convert_to(repeat(md5(n::text), 40), 'UTF8'), 'base64'), 'facts', jsonb_build_array(
+      jsonb_build_object('kind', 'payment', 'amount', 15000, 'order', 'o' || n, ${about}),
+      jsonb_build_object('kind', 'gateway_fee', 'amount', 354, 'tax', 54, 'payment', 'pay_' || n, ${about})))) from nextval('paid') n;`;
+  const { of, ratio } = await race({
+    posts: () => rate(singlePosts(bench, book_id)),
+    webhooks: () =>
+      rate({ url: bench.engine.url(), script, caller: "service_role" }, ["--client=20", "--transactions=50"]),
+  });
+
+  const [{ unmet }] = await bench.query(
+    "select (select last_value from paid) - count(*) as unmet from ledger_private.receipts",
+  );
+  if (unmet !== "0") throw new Error(`${unmet} payments got no receipt, so this measured something else.`);
+  report(
+    "a captured payment's webhook, 20 clients on one school",
+    `${whole(of("webhooks"))}/s, ${percent(ratio("webhooks", "posts"))} of single posts`,
+  );
+}
