@@ -5,6 +5,9 @@ const source = new URL("../node_modules/@expo-google-fonts/noto-sans/", import.m
 const target = new URL("../functions/receipts/fonts.generated.js", import.meta.url);
 const read = (path, encoding) => readFileSync(new URL(path, source), encoding);
 
+// In a fresh checkout, `npx onceledger` runs this before anything is installed. The install runs it again.
+if (!existsSync(new URL("../node_modules/", import.meta.url))) process.exit();
+
 // Bundlers keep a comment that opens with "/*!", so the licence goes wherever the fonts do.
 const fonts = `/*! Noto Sans
 ${read("LICENSE_FONT", "utf8")}*/
