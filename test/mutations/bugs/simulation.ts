@@ -1,0 +1,42 @@
+import type { Mutation } from "../mutation.ts";
+
+const caughtBy: Mutation["caughtBy"] = [
+  "test/simulation/simulation.test.ts",
+  "races, lost answers and a crash neither lose nor double anything, seed 1",
+];
+
+export default [
+  {
+    bug: "a message sent again after its worker died",
+    edits: [
+      {
+        file: "supabase/schemas/06_billing/03_messages.sql",
+        find: "repeatable => false",
+        replace: "repeatable => true",
+      },
+    ],
+    caughtBy,
+  },
+  {
+    bug: "two amendments that race both stand",
+    edits: [
+      {
+        file: "supabase/schemas/04_journal/07_void.sql",
+        find: "reversal.replayed and not replacement.replayed",
+        replace: "false",
+      },
+    ],
+    caughtBy,
+  },
+  {
+    bug: "commits acknowledged before they are on disk",
+    edits: [
+      {
+        file: "test/support/postgres/cluster.ts",
+        find: "durable ? {} :",
+        replace: 'durable ? { synchronous_commit: "off", wal_writer_delay: "10s" } :',
+      },
+    ],
+    caughtBy,
+  },
+] satisfies Mutation[];

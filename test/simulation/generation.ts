@@ -1,0 +1,149 @@
+import { audit } from "./audit.ts";
+import { Client } from "./client.ts";
+import { Book, dayIn } from "./model.ts";
+import type { Random } from "./random.ts";
+import { type Server, settleAll } from "./server.ts";
+import { createPayer, invoice, overdue, payment } from "./stories/billing.ts";
+import { checkout, settle } from "./stories/gateways.ts";
+import { batch, closeOrReopen, post } from "./stories/journal.ts";
+import { payRun } from "./stories/payroll.ts";
+import { catchUp, changeSchedule, createSchedule, sweep } from "./stories/schedules.ts";
+import { work } from "./stories/worker.ts";
+import { Scene, type Story } from "./story.ts";
+
+const HOUR_MS = 3_600_000;
+const ROUNDS = 30;
+const OPERATIONS_PER_STORY = 4;
+const ZONES = ["Pacific/Kiritimati", "Asia/Kolkata", "America/New_York"];
+
+const weights: [Story, number][] = [
+  [post, 20],
+  [batch, 2],
+  [invoice, 4],
+  [payment, 3],
+  [checkout, 3],
+  [payRun, 2],
+  [overdue, 1],
+  [catchUp, 2],
+];
+const mix = weights.flatMap(([story, weight]) => Array<Story>(weight).fill(story));
+
+/** Books in a database of their own, which live for some months and are then checked and forgotten. */
+export class Generation {
+  private readonly books: Book[] = [];
+  private scenes = 0;
+  private token = "";
+  private now: number;
+
+  constructor(
+    private readonly server: Server,
+    private readonly random: Random,
+    private readonly operations: number,
+  ) {
+    // Ahead lie the end of February, a change of the clocks and a new tax year.
+    this.now = Date.UTC(random.between(2027, 2032), 1, random.between(1, 20));
+  }
+
+  async run(): Promise<void> {
+    const start = this.now;
+    await this.installClock();
+    for (const zone of ZONES) await this.openBook(zone);
+
+    this.server.faulty = true;
+    for (let round = 0; round < ROUNDS; round++) {
+      await this.passHours(this.random.pick([1, 7, 24, 60, 130, 240]) + this.random.fraction());
+      await this.playRound();
+    }
+    this.server.faulty = false;
+
+    // Twice: the first ends the lost leases, and the second comes after their backoff.
+    for (const hours of [1, 25]) {
+      await this.passHours(hours);
+      await work(this.client(), this.books, this.token, 0);
+    }
+    await sweep(this.scene(this.random.pick(this.books)));
+    await settleAll(this.books.map((book) => audit(this.scene(book), this.server.tally)));
+    this.server.tally.checked.days += Math.round((this.now - start) / HOUR_MS / 24);
+  }
+
+  /** The clock stands still in a round, and everything else happens at once. */
+  private async playRound(): Promise<void> {
+    const { random, books } = this;
+    const running: Promise<void>[] = [];
+    const tell = (story: Story, book = random.pick(books)) => running.push(story(this.scene(book)));
+    for (const book of books) if (random.chance(0.2)) tell(closeOrReopen, book);
+    for (const book of books) {
+      for (const schedule of book.schedules)
+        if (random.chance(0.15)) tell((scene) => changeSchedule(scene, schedule), book);
+      if (random.chance(0.1)) tell(createSchedule, book);
+      if (random.chance(0.25)) tell(settle, book);
+    }
+    // Some rounds have no sweep, as after downtime.
+    for (let sweeps = random.between(0, 2); sweeps > 0; sweeps--) tell(sweep);
+    for (let left = this.operations / ROUNDS / OPERATIONS_PER_STORY; left > 0; left--) tell(random.pick(mix));
+    running.push(...[1, 2].map(() => work(this.client(), books, this.token, 0.04)));
+    await settleAll(running);
+  }
+
+  private async openBook(time_zone: string): Promise<void> {
+    const settings = {
+      key: time_zone,
+      name: "School",
+      currency: "INR",
+      time_zone,
+      template: "school",
+      tax_year_start: "04-01",
+    };
+    const created = await this.client().ask<{ book: { id: string } }>("create_book", { book: settings });
+    const book = new Book(created.book.id, time_zone, dayIn(time_zone, this.now));
+    const scene = this.scene(book);
+    this.books.push(book);
+
+    const connection = { gateway: "razorpay", mode: "live", merchant_id: scene.key, secrets: {} };
+    book.connectionId = (
+      await scene.ask<{ connection: { id: string } }>("connect_gateway", { connection })
+    ).connection.id;
+    const twilio = { account_sid: `AC${"0".repeat(32)}`, auth_token: "a simulated token", sms_from: "SCHOOL" };
+    await scene.ask("set_messaging", {
+      messaging: { ...twilio, enabled: true, templates: { payment_received: { sms: "Thanks" } } },
+    });
+    const secret = `whsec_${btoa("s".repeat(32))}`;
+    await scene.ask("register_endpoint", {
+      endpoint: { key: "app", url: "https://app.example", events: ["payment.received"], secret },
+    });
+    await scene.ask("create_pay_component", {
+      component: { code: "basic", kind: "earning", expense_account: "wages" },
+    });
+    await scene.ask("create_pay_component", {
+      component: { code: "tax", kind: "deduction", liability_account: "tax_payable" },
+    });
+    for (const code of book.employees) await scene.ask("create_employee", { employee: { code, name: code } });
+    // Few enough that stories meet on one payer.
+    book.payers.push(...Array.from({ length: 2 + Math.floor(this.operations / 2000) }, (_, place) => `P${place}`));
+    for (const code of book.payers) await createPayer(scene, code);
+    await settleAll([1, 2].map(() => createSchedule(this.scene(book))));
+  }
+
+  /** In a table, since replacing the function at every tick would throw away each connection's plans. */
+  private async installClock(): Promise<void> {
+    await this.server.administer(`
+      create table ledger_private.simulated_clock as select to_timestamp(${this.now / 1000}) as instant;
+      create or replace function ledger_private.now() returns timestamptz language plpgsql stable set search_path = ''
+      set enable_seqscan = on as $$ begin return (select instant from ledger_private.simulated_clock); end $$`);
+    this.token = (await this.server.administer("select ledger_private.worker_token() as token")).rows[0].token;
+  }
+
+  private async passHours(hours: number): Promise<void> {
+    this.now += Math.round(hours * HOUR_MS);
+    await this.server.administer("update ledger_private.simulated_clock set instant = $1", [new Date(this.now)]);
+    for (const book of this.books) book.advanceTo(this.now);
+  }
+
+  private client(): Client {
+    return new Client(this.server, this.random.fork());
+  }
+
+  private scene(book: Book): Scene {
+    return new Scene(this.client(), book, `s${this.scenes++}`, this.now);
+  }
+}

@@ -1,0 +1,101 @@
+// What a book must hold, worked out from the answers that its callers got. It shares no code with the ledger.
+
+const DAY_MS = 86_400_000;
+
+export const addDays = (day: string, days: number) =>
+  new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+
+export function add(totals: Map<string, number>, name: string, amount: number): void {
+  totals.set(name, (totals.get(name) ?? 0) + amount);
+}
+
+export const rules: Record<string, (day: string) => boolean> = {
+  "FREQ=DAILY": () => true,
+  "FREQ=WEEKLY;BYDAY=MO,FR": (day) => [1, 5].includes(new Date(day).getUTCDay()),
+  "FREQ=MONTHLY;BYMONTHDAY=15": (day) => day.endsWith("-15"),
+  "FREQ=MONTHLY;BYMONTHDAY=31": (day) => addDays(day, 1).endsWith("-01"),
+};
+
+export class Schedule {
+  paused = false;
+  /** The amount that each occurrence posts, or 0 if it was skipped. */
+  readonly occurrences = new Map<string, number>();
+
+  constructor(
+    readonly id: string,
+    readonly versions: { from: string; rrule: string; amount: number }[],
+  ) {}
+
+  /** What is still to post for a day, or 0. */
+  owedOn(day: string): number {
+    const terms = this.versions.findLast(({ from }) => from <= day);
+    return terms && !this.occurrences.has(day) && rules[terms.rrule]?.(day) ? terms.amount : 0;
+  }
+
+  reach(day: string): void {
+    if (!this.paused && this.owedOn(day)) this.occurrences.set(day, this.owedOn(day));
+  }
+}
+
+export interface Charge {
+  reference: string;
+  payer: string;
+  at: number;
+  amount: number;
+  fee: number;
+  refund: number;
+  /** False if every webhook was lost, so that only the report brings it. */
+  heard: boolean;
+}
+
+export class Book {
+  connectionId = "";
+  closedThrough = "";
+  /** The least and the most that `closedThrough` may be during this round. */
+  closing = { least: "", most: "" };
+  lastRegularRun = "";
+  readonly payers: string[] = [];
+  readonly employees = ["E1", "E2", "E3"];
+  readonly schedules: Schedule[] = [];
+  readonly unsettled: Charge[] = [];
+  /** Net debits by account, and by payer for what they owe less their credit. Schedules keep their own. */
+  readonly balances = new Map<string, number>();
+  readonly owed = new Map<string, number>();
+  /** By key. */
+  readonly entries = new Map<string, { amount: number; voided: boolean }>();
+  readonly invoices = new Map<string, { amount: number; voided: boolean }>();
+  readonly payments = new Map<string, number>();
+  readonly paychecks: { employee: string; date: string; gross: number; tax: number }[] = [];
+  /** What the outside world received: messages by payment id, and webhooks by their own. */
+  readonly messages = new Map<string, number>();
+  readonly webhooks = new Map<string, number>();
+
+  constructor(
+    readonly id: string,
+    readonly zone: string,
+    public today: string,
+  ) {}
+
+  move(amount: number, debit: string, credit: string): void {
+    add(this.balances, debit, amount);
+    add(this.balances, credit, -amount);
+  }
+
+  /** A payer owes more, or less if it is negative. */
+  charge(payer: string, amount: number, account: string): void {
+    add(this.owed, payer, amount);
+    this.move(amount, "payers", account);
+  }
+
+  advanceTo(now: number): void {
+    for (const today = dayIn(this.zone, now); this.today < today; ) {
+      this.today = addDays(this.today, 1);
+      for (const schedule of this.schedules) schedule.reach(this.today);
+    }
+    this.closing = { least: this.closedThrough, most: this.closedThrough };
+  }
+}
+
+export function dayIn(timeZone: string, now: number): string {
+  return new Date(now).toLocaleDateString("sv", { timeZone });
+}

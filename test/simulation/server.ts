@@ -1,0 +1,176 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import pg from "pg";
+import { type Cluster, connectionUrl } from "../support/postgres/cluster.ts";
+import { isSqlError } from "../support/postgres/engine.ts";
+import type { Random } from "./random.ts";
+import { type Tally, Violation } from "./tally.ts";
+
+const CONNECTIONS = 8;
+/** These wait two seconds for the book and then give up, as documented. */
+const NEED_THE_BOOK_ALONE = ["close_period", "reopen_period"];
+
+export type Args = Record<string, unknown>;
+export type Answer<Reply> =
+  | { outcome: "acknowledged"; reply: Reply }
+  | { outcome: "refused"; code: string; message: string }
+  // `over` resolves once the call can no longer commit.
+  | { outcome: "unknown"; over: () => Promise<void> };
+
+export interface FaultPlan {
+  /** The share of calls that lose their connection or their backend. */
+  rate: number;
+  /** The operation counts at which Postgres is still to crash, in order. */
+  crashesAt: number[];
+}
+
+type Fault = Exclude<keyof Tally["faults"], "crash">;
+type Backend = pg.PoolClient & { processID: number; connection: pg.Connection };
+
+/** One database, reached over connections that fail. */
+export class Server {
+  faulty = false;
+  private readonly turn = pLimit(CONNECTIONS);
+  private readonly pool: pg.Pool;
+  private readonly control: pg.Pool;
+  private isStopping = false;
+  private recovery: Promise<void> | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    database: string,
+    private readonly plan: FaultPlan,
+    readonly tally: Tally,
+  ) {
+    const connectionString = connectionUrl(cluster.port, "postgres", database);
+    // A lost connection rejects its query. Without a listener it would also end the process.
+    const poolOf = (max: number) =>
+      new pg.Pool({ connectionString, max, idleTimeoutMillis: 0 })
+        .on("error", () => {})
+        .on("connect", (client) => client.on("error", () => {}));
+    this.pool = poolOf(CONNECTIONS);
+    this.control = poolOf(2);
+  }
+
+  /** Sends one call, once. */
+  send<Reply>(name: string, args: Args, random: Random): Promise<Answer<Reply>> {
+    return this.turn(async () => {
+      while (this.recovery && !this.isStopping) await this.recovery;
+      const crashes = this.tally.faults.crash;
+      const fault = this.chooseFault(random);
+      let backend: Backend | undefined;
+      let isBroken = fault !== undefined && fault !== "lost acknowledgement";
+      const unknown = (cause: string): Answer<Reply> => {
+        this.tally.record(name, args, "unknown", cause);
+        return { outcome: "unknown", over: () => this.waitForExit(isBroken ? backend : undefined) };
+      };
+      try {
+        backend = (await this.pool.connect()) as Backend;
+        const [result] = await settleAll([backend.query(statement(name, args)), this.inject(fault, backend, random)]);
+        if (fault === "lost acknowledgement") return unknown(fault);
+        const { reply } = result.rows[0];
+        this.tally.record(name, args, reply.status === "replayed" ? "replayed" : "acknowledged");
+        return { outcome: "acknowledged", reply };
+      } catch (error) {
+        if (isSqlError(error) && error.code.startsWith("PT")) {
+          const { code } = JSON.parse(error.detail ?? "{}");
+          if (fault === "lost acknowledgement") return unknown(fault);
+          this.tally.record(name, args, "refused", code);
+          return { outcome: "refused", code, message: error.message };
+        }
+        if (isSqlError(error) && error.code === "55P03" && NEED_THE_BOOK_ALONE.includes(name)) {
+          this.tally.record(name, args, "busy");
+          return { outcome: "unknown", over: async () => {} };
+        }
+        const cause = this.hasCrashedSince(crashes) ? "crash" : isBroken && fault;
+        isBroken = true;
+        await this.recovery;
+        if (cause && isDisconnection(error)) return unknown(cause);
+        const detail = isSqlError(error) ? [error.code, error.detail, error.where].join("\n") : "";
+        throw new Violation(`No fault explains this: ${name} ${JSON.stringify(args)}\n${error} ${detail}`, []);
+      } finally {
+        backend?.release(isBroken);
+        this.crashIfDue();
+      }
+    });
+  }
+
+  /** SQL of the simulation's own, which may be repeated and is not counted. */
+  async administer(sql: string, params?: unknown[]): Promise<pg.QueryResult> {
+    while (this.recovery) await this.recovery;
+    const crashes = this.tally.faults.crash;
+    return this.control.query(sql, params).catch((error) => {
+      if (!this.hasCrashedSince(crashes)) throw error;
+      return this.administer(sql, params);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.faulty = false;
+    await this.recovery;
+    await Promise.all([this.pool.end(), this.control.end()]);
+  }
+
+  private chooseFault(random: Random): Fault | undefined {
+    const draw = random.fraction();
+    if (!this.faulty) return undefined;
+    if (draw < this.plan.rate) return draw < this.plan.rate / 2 ? "dropped connection" : "killed backend";
+    return draw > 0.97 ? "lost acknowledgement" : undefined;
+  }
+
+  private async inject(fault: Fault | undefined, backend: Backend, random: Random): Promise<void> {
+    if (!fault) return;
+    this.tally.faults[fault]++;
+    if (fault === "lost acknowledgement") return;
+    await sleep(random.between(0, 2));
+    if (fault === "dropped connection") backend.connection.stream.destroy();
+    else await this.administer("select pg_terminate_backend($1)", [backend.processID]);
+  }
+
+  private hasCrashedSince(crashes: number): boolean {
+    return this.isStopping || crashes < this.tally.faults.crash;
+  }
+
+  private crashIfDue(): void {
+    if (!this.faulty || this.recovery || this.tally.operations < (this.plan.crashesAt[0] ?? Infinity)) return;
+    this.plan.crashesAt.shift();
+    this.isStopping = true;
+    this.recovery = this.crash();
+  }
+
+  /** Calls go on while it stops, so that it stops in the middle of them. */
+  private async crash(): Promise<void> {
+    await this.cluster.stop("immediate");
+    this.isStopping = false;
+    this.tally.faults.crash++;
+    await this.cluster.start();
+    this.recovery = undefined;
+  }
+
+  /** A backend whose client has gone still finishes its statement, and may commit it. */
+  private async waitForExit(backend: Backend | undefined): Promise<void> {
+    const sql = "select from pg_stat_activity where pid = $1";
+    while (backend && (await this.administer(sql, [backend.processID])).rowCount) await sleep(5);
+  }
+}
+
+/** Like Promise.all, but nothing is still running when it rejects. */
+export async function settleAll<const Work extends readonly unknown[]>(work: Work) {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+function statement(name: string, args: Args): pg.QueryConfig {
+  // The sweep is pg_cron's, and no part of the API.
+  const schema = name === "sweep_step" ? "ledger_private" : "ledger";
+  const names = Object.keys(args);
+  return {
+    name: `${name} ${names}`,
+    text: `select ${schema}.${name}(${names.map((arg, index) => `${arg} => $${index + 1}`)}) as reply`,
+    values: Object.values(args).map((value) => (typeof value === "object" ? JSON.stringify(value) : value)),
+  };
+}
+
+function isDisconnection(error: unknown): boolean {
+  return !isSqlError(error) || /^(57P0|08)/.test(error.code);
+}

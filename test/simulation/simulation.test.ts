@@ -1,0 +1,16 @@
+import { expect, test } from "vitest";
+import { realPostgres } from "../support/database.ts";
+import { simulate } from "./simulate.ts";
+
+for (const seed of [1, 2]) {
+  test.skipIf(!realPostgres)(
+    `races, lost answers and a crash neither lose nor double anything, seed ${seed}`,
+    async () => {
+      const { faults, checked } = await simulate({ seed, operations: 1000, crashes: 1 });
+
+      // A run that met no fault, or had nothing to check, would prove nothing.
+      for (const [what, count] of Object.entries({ ...faults, ...checked })) expect(count, what).toBeGreaterThan(0);
+    },
+    120_000,
+  );
+}

@@ -1,0 +1,82 @@
+import { addDays } from "../model.ts";
+import { settleAll } from "../server.ts";
+import type { Scene, Story } from "../story.ts";
+
+export async function createPayer(scene: Scene, code: string): Promise<void> {
+  await scene.write("create_payer", { payer: { code, name: code, phone: "+15005550006" } });
+}
+
+async function issue(scene: Scene, payer: string, amount: number, date: string, terms: object = {}) {
+  const { key, book } = scene;
+  const lines = [{ account: "tuition", amount: String(amount) }];
+  const invoice = { key, payer, subject: key, date, due_on: addDays(date, 3), lines, ...terms };
+  const look = async () => {
+    const [found] = await scene.list<{ id: string }>("list_invoices", { payer, subject: key });
+    return found && { invoice: found };
+  };
+  const issued = await scene.writeOn(date, "issue_invoice", { invoice }, { look });
+  if (issued) {
+    book.invoices.set(key, { amount, voided: false });
+    book.charge(payer, amount, "tuition");
+  }
+  return issued?.invoice.id;
+}
+
+async function pay(scene: Scene, payer: string, amount: number, date: string) {
+  const { key, book } = scene;
+  const payment = { key, reference: key, payer, date, amount: String(amount), account: "bank" };
+  const look = async () => {
+    const credits = await scene.list<{ id: string; reference: string }>("list_credits", {
+      payer,
+      from: date,
+      to: date,
+    });
+    const found = credits.find(({ reference }) => reference === key);
+    return found && { payment: found };
+  };
+  const paid = await scene.writeOn(date, "record_payment", { payment }, { look });
+  if (paid) {
+    book.payments.set(key, amount);
+    book.charge(payer, -amount, "bank");
+  }
+  return paid?.payment.id;
+}
+
+export const invoice: Story = async (scene) => {
+  const [payer, amount] = [scene.random.pick(scene.book.payers), scene.amount()];
+  const invoice_id = await issue(scene, payer, amount, scene.recentDay());
+  if (invoice_id && scene.random.chance(0.2)) {
+    await scene.write("void_invoice", { invoice_id, reason: "Mistake" });
+    scene.book.invoices.set(scene.key, { amount, voided: true });
+    scene.book.charge(payer, -amount, "tuition");
+  }
+};
+
+export const payment: Story = async (scene) => {
+  const { book, random } = scene;
+  const [payer, amount] = [random.pick(book.payers), scene.amount()];
+  const payment_id = await pay(scene, payer, amount, scene.recentDay());
+  if (!payment_id || random.chance(0.75)) return;
+
+  // Two clerks each refund more than half.
+  const part = Math.ceil(amount * 0.6);
+  const refunds = await settleAll(
+    ["a", "b"].map((clerk) => {
+      const refund = { key: `${scene.key}:${clerk}`, payment_id, amount: String(part), reason: "Left" };
+      return scene.writeOn(book.today, "refund_payment", { refund }, { refusals: ["amount_too_large"] });
+    }),
+  );
+  if (refunds.every(Boolean)) scene.fail("gave back more than was paid", "refund_payment", { payment_id });
+  if (refunds.some(Boolean)) book.charge(payer, part, "bank");
+};
+
+/** An overdue invoice of a payer of its own, whose late fee stands unless the payment turns out to have been in time. */
+export const overdue: Story = async (scene) => {
+  const { book, key: payer } = scene;
+  const [amount, fee, date] = [scene.amount(), scene.amount(), addDays(book.today, -5)];
+  await createPayer(scene, payer);
+  if (!(await issue(scene, payer, amount, date, { late_fee: { account: "late_fees", flat: String(fee) } }))) return;
+  const daysTaken = scene.random.between(2, 5);
+  const paid = await pay(scene, payer, amount, addDays(date, daysTaken));
+  if (!paid || daysTaken > 3) book.charge(payer, fee, "late_fees");
+};

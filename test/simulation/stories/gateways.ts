@@ -1,0 +1,74 @@
+import type { Book, Charge } from "../model.ts";
+import { settleAll } from "../server.ts";
+import type { Scene, Story } from "../story.ts";
+
+const CLEARING = "razorpay_clearing";
+
+function count(book: Book, { reference, payer, amount, fee, refund }: Charge): void {
+  book.payments.set(reference, amount);
+  book.charge(payer, refund - amount, CLEARING);
+  book.move(fee, "gateway_fees", CLEARING);
+}
+
+/** The events of one charge, which overlap in their facts. */
+function eventsOf({ reference, at, amount, fee, refund }: Charge): object[][] {
+  const paid = { kind: "payment", reference, order: reference, amount: String(amount), at };
+  const charged = { kind: "gateway_fee", reference, payment: reference, amount: String(fee), at };
+  const refunded = { kind: "refund", reference: `${reference}:back`, payment: reference, amount: String(refund), at };
+  return [[paid], [paid, charged], ...(refund ? [[refunded], [refunded, paid]] : [])];
+}
+
+async function deliver({ client, book }: Scene, facts: object[]): Promise<void> {
+  const event = { type: "simulated", body: btoa(JSON.stringify(facts)), facts };
+  await client.write("receive_gateway_event", { connection_id: book.connectionId, event });
+}
+
+export const checkout: Story = async (scene) => {
+  const { book, random, key: reference } = scene;
+  const [payer, amount] = [random.pick(book.payers), scene.amount()];
+  const charge = {
+    reference,
+    payer,
+    amount,
+    at: Math.floor(scene.now / 1000),
+    fee: Math.ceil(amount / 50),
+    refund: random.chance(0.3) ? Math.ceil(amount / 3) : 0,
+    heard: random.chance(0.9),
+  };
+  const details = { connection_id: book.connectionId, reference, payer, amount: String(amount) };
+  await scene.write("register_order", { details });
+  if (charge.heard) {
+    const events = random.shuffle(eventsOf(charge));
+    if (random.chance(0.5)) await settleAll(events.map((facts) => deliver(scene, facts)));
+    else for (const facts of events) await deliver(scene, facts);
+    count(book, charge);
+  }
+  book.unsettled.push(charge);
+};
+
+/** The gateway pays out. Its report races with its own webhook, and with late ones about the charges. */
+export const settle: Story = async (scene) => {
+  const { book, random, key: settlement } = scene;
+  const charges = book.unsettled.splice(0, 200);
+  if (charges.length === 0) return;
+  const lines = charges.flatMap(({ reference, at, amount, fee, refund }) => {
+    const line = (type: string, name: string, gross: number, net: number, rest: object) => ({
+      ...{ type, reference: name, amount: String(gross), net: String(net) },
+      ...{ at, settlement, settled_on: book.today, ...rest },
+    });
+    const paid = line("payment", reference, amount, amount - fee, { order: reference, fee: String(fee) });
+    return refund ? [paid, line("refund", `${reference}:back`, refund, -refund, { payment: reference })] : [paid];
+  });
+  const net = lines.reduce((sum, line) => sum + Number(line.net), 0);
+  const connection_id = book.connectionId;
+  const payout = { kind: "settlement", reference: settlement, amount: String(net), at: Math.floor(scene.now / 1000) };
+  const late = charges.filter(({ heard }) => !heard && random.chance(0.5)).flatMap(eventsOf);
+
+  await settleAll([
+    scene.write("match_report", { connection_id, page: { lines: random.shuffle(lines) } }),
+    ...[...late, ...(random.chance(0.5) ? [[payout]] : [])].map((facts) => deliver(scene, facts)),
+  ]);
+  await scene.ask("finish_report", { connection_id, days: { from: book.today, to: book.today } });
+  for (const charge of charges.filter(({ heard }) => !heard)) count(book, charge);
+  book.move(net, "bank", CLEARING);
+};

@@ -1,0 +1,44 @@
+const HISTORY_LENGTH = 30_000;
+
+export type Outcome = "acknowledged" | "replayed" | "refused" | "busy" | "unknown";
+
+interface Call {
+  name: string;
+  args: object;
+  ending: string;
+}
+
+/** Counts for the whole run, and the latest calls for when it fails. */
+export class Tally {
+  operations = 0;
+  readonly calls: Record<string, Partial<Record<Outcome, number>>> = {};
+  readonly faults = { "lost acknowledgement": 0, "dropped connection": 0, "killed backend": 0, crash: 0 };
+  readonly unretried = { present: 0, absent: 0 };
+  readonly checked = { books: 0, days: 0, occurrences: 0, receipts: 0, messages: 0 };
+  private readonly history: Call[] = [];
+
+  record(name: string, args: object, outcome: Outcome, detail = ""): void {
+    const counts = this.calls[name] ?? {};
+    this.calls[name] = { ...counts, [outcome]: (counts[outcome] ?? 0) + 1 };
+    this.history[this.operations++ % HISTORY_LENGTH] = { name, args, ending: `${outcome} ${detail}` };
+  }
+
+  /** The last calls whose arguments hold every one of these words, in the order that they ended. */
+  historyOf(words: string[]): string[] {
+    const oldest = this.operations % HISTORY_LENGTH;
+    return [...this.history.slice(oldest), ...this.history.slice(0, oldest)]
+      .map(({ name, args, ending }) => `${name} ${JSON.stringify(args)} -> ${ending}`)
+      .filter((line) => words.every((word) => line.includes(word)))
+      .slice(-40);
+  }
+}
+
+/** A broken promise. `about` picks the calls that bear on it out of the history. */
+export class Violation extends Error {
+  constructor(
+    message: string,
+    readonly about: string[],
+  ) {
+    super(message);
+  }
+}
