@@ -5,6 +5,7 @@ import type { z } from "zod";
 import { LedgerError, OutcomeUnknownError } from "../../shared/sdk/errors.ts";
 
 export const MEGABYTE = 1024 * 1024;
+const MAX_DEPTH = 100;
 
 export function refusal(status: number, code: string, message: string, field: string | null = null): LedgerError {
   return new LedgerError(message, status, { code, field });
@@ -45,6 +46,7 @@ export async function readJson<Body>({ req }: Context, shape: z.ZodType<Body>): 
   const json: unknown = await req.json().catch(() => {
     throw refusal(400, "invalid", "The body is not JSON.");
   });
+  checkStorable(json);
   const parsed = shape.safeParse(json);
   if (parsed.success) return parsed.data;
 
@@ -54,4 +56,14 @@ export async function readJson<Body>({ req }: Context, shape: z.ZodType<Body>): 
   }
   const field = issue?.path.join(".") || null;
   throw refusal(400, "invalid", `${field ?? "The body"} is wrong: ${issue?.message}.`, field);
+}
+
+/** Refuses what would choke JSON.stringify or Postgres before SQL could say what is wrong. */
+function checkStorable(value: unknown, depth = 0): void {
+  if (typeof value === "string" && (value.includes("\0") || /\p{Surrogate}/u.test(value))) {
+    throw refusal(400, "invalid", "The body holds broken text: a NUL, or half a character.");
+  }
+  if (typeof value !== "object" || value === null) return;
+  if (depth >= MAX_DEPTH) throw refusal(400, "invalid", `The body is nested more than ${MAX_DEPTH} deep.`);
+  for (const part of Array.isArray(value) ? value : Object.entries(value).flat()) checkStorable(part, depth + 1);
 }

@@ -7,9 +7,6 @@ import { createFunction, readJson, refusal } from "../_lib/http.ts";
 
 const anyObject = z.looseObject({});
 
-// SQL checks the choice, but Postgres would choke on a NUL or half a character before SQL saw it.
-const choice = anyObject.refine((body) => !/\\u(0000|d[89a-f])/.test(JSON.stringify(body)), "it holds broken text");
-
 const quote = z.object({
   book_id: z.string(),
   book_name: z.string(),
@@ -43,7 +40,7 @@ app.get("/:token{[\\w.-]+}", async (c) =>
 
 app.post("/:token{[\\w.-]+}/order", async (c) => {
   const token = c.req.param("token");
-  const request = (await c.req.text()) ? await readJson(c, choice) : {};
+  const request = (await c.req.text()) ? await readJson(c, anyObject) : {};
   const sale = await asOperator("quote_checkout", { token, request }, quote);
   const { book_id, connection_id, payer, amount, currency, invoices } = sale;
 

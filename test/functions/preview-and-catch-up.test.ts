@@ -82,7 +82,7 @@ test("bad input gets the ledger's error, readable by a browser", async () => {
   const cases = [
     ["preview/schedule", { ...rent, start: "tomorrow" }, 400, "invalid"],
     ["preview/schedule", { ...rent, shfit: "next" }, 400, "unknown_field"],
-    ["preview/schedule", { ...rent, start: "\u0000" }, 400, "invalid_request"],
+    ["preview/schedule", { ...rent, start: "\u0000" }, 400, "invalid"],
     ["preview/schedule", { ...rent, rrule: "FREQ=DAILY", to: "2199-01-01" }, 413, "over_limit"],
     ["preview/schedule", "{", 400, "invalid"],
     ["preview/schedule", "[]", 400, "invalid"],

@@ -84,7 +84,8 @@ begin
   return case
     when kind = 'date' then case when not ledger_private.is_date(value)
       then 'a real date from 1900 to 2199, written YYYY-MM-DD' end
-    when kind in ('memo', 'body') then null
+    when kind = 'memo' then null
+    when kind = 'body' then case when value !~ '^[A-Za-z0-9+/]*={0,2}$' or length(value) % 4 <> 0 then 'base64' end
     when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
     when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
     when kind = 'uuid' then case when not ledger_private.is_uuid(value) then 'a UUID' end

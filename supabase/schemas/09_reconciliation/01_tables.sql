@@ -16,7 +16,7 @@ create table ledger_private.report_lines (
   reference text collate "C" not null,
   -- What the line adds to the settlement: as the gateway says, and as the facts that it matched do.
   net bigint not null,
-  ledger_net bigint not null,
+  ledger_net numeric not null,
   primary key (book_id, connection_id, settlement, key),
   foreign key (book_id, connection_id) references ledger_private.connections
 );

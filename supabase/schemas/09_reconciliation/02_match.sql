@@ -114,12 +114,12 @@ $$;
 -- Marks a line's facts as settled, says what is wrong with it if anything is, and returns their net.
 create function ledger_private.settle_line(
   book ledger_private.books, connection ledger_private.connections, line ledger_private.report_line, fresh bigint[]
-) returns bigint
+) returns numeric
 language plpgsql set search_path = '' as $$
 declare
   fact ledger_private.facts;
   fee_kind text := ledger_private.fee_kind_of(line);
-  ledger_net bigint := 0;
+  ledger_net numeric := 0;
 begin
   if line.type = 'unknown' then
     perform ledger_private.open_discrepancy(connection, 'unknown_line', coalesce(line.label, 'unknown'), line.reference,
