@@ -1,0 +1,79 @@
+import { tuition } from "../support/billing.ts";
+import { addMember, fee } from "../support/books.ts";
+import type { TestDatabase } from "../support/database.ts";
+import { fact } from "../support/facts.ts";
+import { fullBook } from "../support/full-book.ts";
+import { paycheck, payRun } from "../support/payroll.ts";
+
+/** A full book, and the name of one thing of each kind in it that a call can act on. Its codes end in `tag`. */
+export async function furnishedBook(db: TestDatabase, tag: string) {
+  const { book, connection_id, hear } = await fullBook(db);
+  const { billing, payroll } = book;
+  const [account, payer, employee, component] = ["account", "payer", "employee", "component"].map((kind) => kind + tag);
+  const idOf = async (table: string, condition = "true") => {
+    const sql = `select id::text from ledger_private.${table} where book_id = $1 and ${condition} order by id limit 1`;
+    const [row] = await db.query<{ id: string }>(sql, [book.id]);
+    if (!row) throw new Error(`The book has no ${table} where ${condition}.`);
+    return row.id;
+  };
+
+  await book.accounts.create({ code: account, type: "income" });
+  const { entry } = await book.entries.post(fee("open"));
+  const monthly = { key: "monthly", start: "2026-05-05", rrule: "FREQ=MONTHLY", entry: { lines: fee("").lines } };
+  const { schedule } = await book.schedules.create(monthly);
+
+  await payroll.employees.create({ code: employee, name: "Employee" });
+  await payroll.components.create({ code: component, kind: "earning", expense_account: "wages" });
+  const paychecks = [paycheck(employee, { [component]: 100n })];
+  const { run } = await payroll.runs.post(payRun("2026-05", { paychecks }));
+  const { draft } = await payroll.drafts.save("june", payRun("2026-06"));
+
+  await billing.payers.create({ code: payer, name: "Payer", phone: "+919800000002" });
+  const late_fee = { account: "late_fees", flat: 50n };
+  const { invoice } = await billing.invoices.issue(tuition("open", 10_000n, { payer, late_fee }));
+  const { payment } = await billing.payments.record({ key: "part", payer, amount: 100n, account: "bank" });
+  await book.gateways.registerOrder({ connection_id, reference: `order${tag}`, payer, amount: 100n });
+  await hear(fact("payment", "pay_3", 100, { order: `order${tag}` }));
+  await hear(fact("payment", "pay_4", 100));
+  await hear(fact("payment", "pay_4", 101));
+  await db.runJob("onceledger_sweep");
+
+  const task = await idOf("tasks");
+  await db.superuser("update ledger_private.tasks set state = 'failed' where book_id = $1 and id = $2", [
+    book.id,
+    task,
+  ]);
+  const [receipt] = await book.receipts.list({ payment_id: payment.id }).toArray();
+  const [payslip] = await payroll.payslips({ employee }).toArray();
+  const [{ worker }] = await db.query<{ worker: string }>("select ledger_private.worker_token() as worker");
+  const names = {
+    book: book.id,
+    account,
+    payer,
+    employee,
+    component,
+    order: `order${tag}`,
+    member: (await addMember(db, book, "auditor")).user,
+    entry: entry.id,
+    schedule: schedule.id,
+    run: run.id,
+    draft: draft.id,
+    invoice: invoice.id,
+    payment: payment.id,
+    connection: connection_id,
+    task,
+    payerId: await idOf("payers", `code = '${payer}'`),
+    gatewayPayment: await idOf("credits", "method = 'gateway'"),
+    fact: await idOf("facts", "reference = 'pay_4'"),
+    event: await idOf("gateway_events"),
+    endpoint: await idOf("endpoints"),
+    discrepancy: (await book.reconciliation.discrepancies({ state: "open" }).toArray())[0].id,
+    payerLink: (await billing.payerLink(payer)).token,
+    receiptLink: receipt.path.replace(/.*\//, ""),
+    payslipLink: payslip.path.replace(/.*\//, ""),
+    worker,
+  };
+  return { book, names };
+}
+
+export type Names = Awaited<ReturnType<typeof furnishedBook>>["names"];

@@ -1,0 +1,190 @@
+import type { TestDatabase } from "../support/database.ts";
+import { fact } from "../support/facts.ts";
+import type { Names } from "./furnished-book.ts";
+
+export type Args = Record<string, unknown>;
+
+export interface Call {
+  name: string;
+  writes: boolean;
+  /** The SQL type of each argument. */
+  types: Record<string, string>;
+  args: Args;
+}
+
+/** A call that succeeds on a furnished book, for every function in the catalogue. */
+export async function validCalls(db: TestDatabase, names: Names): Promise<Call[]> {
+  const functions = await db.query<Omit<Call, "args">>(
+    `select proname as name, provolatile = 'v' as writes, (select jsonb_object_agg(a.name, a.type::regtype::text)
+       from unnest(proargnames, proargtypes::oid[]) a (name, type)) as types
+     from pg_proc where pronamespace = 'ledger'::regnamespace order by proname`,
+  );
+  const [given, paged] = [argumentsFor(names), { limit: 10 }];
+  return functions.map(({ name, writes, types }) => {
+    const args: Args = { ...given[name] };
+    if ("book_id" in types) args.book_id = names.book;
+    if ("connection_id" in types) args.connection_id = names.connection;
+    if ("reason" in types) args.reason = "A mistake";
+    if ("filter" in types) args.filter = { ...paged, ...(args.filter as Args) };
+    return { name, writes, types, args };
+  });
+}
+
+/** The call as a rehearsal, which leaves the book ready for the next one. */
+export function rehearsed({ writes, args }: Call): Args {
+  return writes ? { ...args, dry_run: true } : args;
+}
+
+/** What each function takes besides its book, connection, reason and page size. */
+function argumentsFor(names: Names): Record<string, Args> {
+  const { account, payer, employee, component, connection: connection_id, schedule: schedule_id } = names;
+  const [key, date, amount, name] = ["new", "2026-04-20", "100", "New"];
+  const days = { from: "2026-04-01", to: "2026-05-31" };
+  const asOf = { as_of: date };
+  const lines = [
+    { account: "bank", debit: amount, segment: "north" },
+    { account, credit: amount },
+  ];
+  const entry = { key, date, memo: "Memo", metadata: { note: 1 }, lines };
+  const rule = { start: "2026-05-01", rrule: "FREQ=MONTHLY", shift: "next" };
+  const employees = [{ employee, lines: [{ component, amount }] }];
+  const period = { period_start: "2026-07-01", period_end: "2026-07-31", pay_date: "2026-07-31" };
+  const run = { ...period, net_account: "net_pay_payable", paychecks: employees };
+  const late_fee = { account, basis_points: 100, every: "month", grace_days: 1, compound: true, cap: "500" };
+  const invoice = { key, payer, date, due_on: "2026-04-25", lines: [{ account, amount }], late_fee };
+  const invoices = [names.invoice];
+  const credit = { key, payer, amount, account, date, invoices };
+  const secret = `whsec_${"B".repeat(32)}`;
+  const secrets = { webhook_secret: "another" };
+  const settled = { settlement: "setl_2", settled_on: date };
+  const page = {
+    lines: [
+      { type: "payment", reference: "pay_3", amount, fee: "2", tax: "1", net: "98", at: 1_775_800_000, ...settled },
+    ],
+    settlements: [{ reference: "setl_2", amount: "98", settled_on: date }],
+  };
+  const facts = [fact("payment", "pay_9", 100, { order: "order_1" })];
+  const calendar = { time_zone: "Asia/Tokyo", locale: "en-IN", weekend_days: ["SU"] };
+  const [draft, task] = [{ draft_id: names.draft }, { task_id: names.task }];
+
+  return {
+    configure: { settings: { hold_tasks: true } },
+    create_book: { book: { key, name, currency: "INR", fiscal_year_start: "04-01", template: "school", ...calendar } },
+    update_book: { changes: { name, ...calendar, add_holidays: ["2026-06-01"], remove_holidays: ["2026-06-02"] } },
+    set_member: { user_id: names.member, role: "payroll" },
+    remove_member: { user_id: names.member },
+    create_account: { account: { code: key, type: "asset", name } },
+    update_account: { account, changes: { name, archived: false } },
+
+    post_entry: { entry },
+    post_entries: { entries: [entry] },
+    import_entries: { entries: [entry] },
+    void_entry: { entry_id: names.entry },
+    amend_entry: { entry_id: names.entry, entry },
+    get_entry: { entry_id: names.entry },
+    list_entries: { filter: { ...days, account, search: "fee", source: "schedule", source_id: schedule_id } },
+    balance: { account, ...asOf },
+    list_balances: { filter: asOf },
+    close_period: { through: date },
+    reopen_period: { since: "2026-03-15" },
+    verify: { part: { entries: 2, cursor: "1" } },
+
+    create_schedule: { schedule: { key, ...rule, backfill: false, entry: { lines } } },
+    change_schedule: {
+      schedule_id,
+      change: { key, effective_on: "2026-06-01", rrule: "FREQ=WEEKLY", entry: { lines } },
+    },
+    pause_schedule: { schedule_id },
+    resume_schedule: { schedule_id },
+    end_schedule: { schedule_id, through: "2026-12-31" },
+    skip_occurrence: { schedule_id, occurs_on: "2026-05-05" },
+    post_occurrence: { schedule_id, occurs_on: "2026-05-05" },
+    get_schedule: { schedule_id },
+    preview_schedule: { schedule: { ...rule, ...days } },
+
+    create_employee: { employee: { code: key, name, pay_group: "weekly", segment: "north" } },
+    update_employee: { employee, changes: { name } },
+    create_pay_component: { component: { code: key, kind: "earning", expense_account: "wages" } },
+    update_pay_component: { component, changes: { name, expense_account: "wages" } },
+    post_pay_run: { run },
+    void_pay_run: { run_id: names.run },
+    get_pay_run: { run_id: names.run },
+    list_pay_runs: { filter: days },
+    save_pay_draft: { key, run },
+    change_pay_draft: { ...draft, run },
+    discard_pay_draft: draft,
+    post_pay_draft: draft,
+    get_pay_draft: draft,
+    set_opening_figures: { opening: { key, date, employees } },
+    year_to_date: { employee, ...asOf },
+    list_payslips: { filter: { ...days, employee, run_id: names.run } },
+    payroll_register: { filter: days },
+
+    create_payer: { payer: { code: key, name, phone: "+919800000003", email: "payer@example.com" } },
+    update_payer: { payer, changes: { name } },
+    list_payers: { filter: { search: payer } },
+    payer_balance: { payer, ...asOf },
+    payer_statement: { payer, filter: days },
+    payer_link: { payer, days: 7 },
+    issue_invoice: { invoice },
+    issue_invoices: { invoices: [invoice] },
+    void_invoice: { invoice_id: names.invoice },
+    waive_late_fees: { waiver: { key, invoice_id: names.invoice, reason: "Illness", stop: true } },
+    get_invoice: { invoice_id: names.invoice },
+    list_invoices: { filter: { ...days, payer } },
+    record_opening_dues: { opening: { key, payer, date, amount, due_on: date, late_fee } },
+    record_payment: { payment: { ...credit, account: "bank" } },
+    refund_payment: { refund: { key, payment_id: names.payment, amount, reason: "Left", date: "2026-04-30" } },
+    bounce_payment: { bounce: { payment_id: names.payment, reason: "No funds", date: "2026-04-30" } },
+    issue_credit_note: { credit },
+    write_off: { credit },
+    void_credit: { credit_id: names.payment },
+    list_credits: { filter: { ...days, payer } },
+    dues_by_age: asOf,
+    list_dues: { filter: asOf },
+
+    connect_gateway: {
+      connection: { gateway: "stripe", mode: "live", merchant_id: key, starts_on: date, settles_within: 3, secrets },
+    },
+    rotate_gateway_secrets: { rotation: { secrets, overlap_hours: 1 } },
+    register_order: { details: { connection_id, reference: key, payer, amount, invoices } },
+    retry_gateway_event: { event_id: names.event },
+    assign_payment: { assignment: { fact_id: names.fact, payer, invoices } },
+    unassign_payment: { payment_id: names.gatewayPayment },
+
+    list_nights: { filter: days },
+    match_report: { page },
+    finish_report: { days: { from: "2026-04-01", to: date } },
+    resolve_discrepancy: {
+      resolution: { discrepancy_id: names.discrepancy, note: "Agreed", correction: { account, amount, date } },
+    },
+    list_discrepancies: { filter: { connection_id } },
+
+    list_receipts: { filter: { ...days, payer, payment_id: names.payment } },
+    set_messaging: {
+      messaging: { enabled: false, account_sid: `AC${"1".repeat(32)}`, auth_token: key, templates: {} },
+    },
+    register_endpoint: { endpoint: { key, url: "https://app.example/new", events: ["payment.received"], secret } },
+    rotate_endpoint_secret: { endpoint_id: names.endpoint, rotation: { secret, overlap_hours: 1 } },
+    disable_endpoint: { endpoint_id: names.endpoint },
+    retry_task: { ...task, attempts: 0 },
+    cancel_task: task,
+
+    receive_gateway_event: { event: { type: "test", body: btoa("body"), facts } },
+    answer_gateway_event: { event_id: names.event, facts },
+    payer_page: { token: names.payerLink },
+    quote_checkout: { token: names.payerLink, request: { gateway: "razorpay", invoices } },
+    checkout_order: { token: names.payerLink, reference: names.order },
+    receipt_document: { token: names.receiptLink },
+    payslip_document: { token: names.payslipLink },
+    endpoint_credentials: { endpoint_id: names.endpoint },
+    message_details: {
+      payload: { event: "invoice_issued", channel: "sms", payer_id: names.payerId, subject_id: names.invoice },
+    },
+    record_message_status: { ...task, report: { attempt: 1, sid: "SM1", status: "sent" } },
+    night_progress: { day: date },
+    record_report_page: { page: { ...page, day: date, number: 1 } },
+    claim_tasks: { request: { token: names.worker, limit: 1, lease_seconds: 10 } },
+    finish_task: { ...task, outcome: { attempt: 1, state: "retry", wait_seconds: 1 } },
+  };
+}
