@@ -64,7 +64,7 @@ function openBook(id: string, scope: Scope) {
     tasks: tasks(scope),
     /** Moves an amount from one account to another, as an ordinary two-line entry. */
     transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),
-    verify: (onProgress?: (entries: number) => void) => verify(scope, onProgress),
+    verify: (onProgress?: (stretches: number) => void) => verify(scope, onProgress),
     catchUp: (options?: WriteOptions) => scope.write("catch_up", {}, caughtUp, options),
   };
 }

@@ -9,10 +9,10 @@ const stretch = z.object({ problems: z.array(finding), next: maybeText });
 const ENTRIES_A_CALL = 5000;
 
 /** Checks the whole book, a stretch at a time so that each call fits the API's timeout. */
-export async function verify(scope: Scope, onProgress?: (entries: number) => void) {
+export async function verify(scope: Scope, onProgress?: (stretches: number) => void) {
   const found = new Map<string, Finding>();
   let cursor: string | null = null;
-  let checked = 0;
+  let stretches = 0;
   do {
     const part: z.infer<typeof stretch> = await scope.read(
       "verify",
@@ -22,8 +22,7 @@ export async function verify(scope: Scope, onProgress?: (entries: number) => voi
     // A payer who is active in two stretches is checked in both.
     for (const problem of part.problems) found.set(JSON.stringify(problem), problem);
     cursor = part.next;
-    checked += ENTRIES_A_CALL;
-    if (cursor) onProgress?.(checked);
+    if (cursor) onProgress?.(++stretches);
   } while (cursor);
   return { ok: found.size === 0, problems: [...found.values()] };
 }

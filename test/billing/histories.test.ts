@@ -79,6 +79,7 @@ async function live(history: Operation[], sweeping: boolean) {
   await setDay(db, day(today + 20));
   await sweep(db);
   await expectBillingToAgree(db, book);
+  expect(await book.verify()).toEqual({ ok: true, problems: [] });
   const balances = await balancesOf(book);
   // Or the sweeps of later histories would serve this book too.
   await db.superuser("update ledger_private.invoices set next_fee_at = null where book_id = $1", [book.id]);

@@ -65,6 +65,7 @@ test("a term reconciles to zero every night, with no discrepancy", { timeout: 12
     gateway_fees: 60n * 200n + 6n * 1500n,
     gateway_tax: 60n * 36n,
   });
+  expect(await school.book.verify()).toEqual({ ok: true, problems: [] });
 });
 
 const take = (lines: ReportLine[], id: string) => lines.splice(lines.map((l) => l.reference).indexOf(id), 1)[0];
@@ -104,5 +105,6 @@ test.each(FAULTS)(
     const school = await live(term);
     expect(await school.found()).toEqual([found]);
     expect(await school.clearing()).toBe(left);
+    expect(await school.book.verify()).toEqual({ ok: true, problems: [] });
   },
 );

@@ -19,7 +19,8 @@ begin
   update ledger_private.seals s set reopened_at = ledger_private.now()
   where s.book_id = book.id and s.reopened_at is null and s.through > last_day;
   update ledger_private.books b
-  set closed_through = last_day, sealed_through = coalesce((ledger_private.last_seal(book, last_day)).through, '-infinity')
+  set closed_through = last_day,
+    sealed_through = coalesce((ledger_private.last_seal(book, last_day)).through, '-infinity')
   where b.id = book.id;
   insert into ledger_private.period_events (book_id, action, closed_through, reason)
   values (book.id, action, last_day, reason);

@@ -58,9 +58,10 @@ declare
   given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
 begin
   return ledger_private.page(array(
-    select ledger_private.row_json(s, 'id', 'previous_id') || jsonb_build_object('hash', encode(s.hash, 'hex'), 'totals', (
-      select coalesce(jsonb_object_agg(t.account, t.net_debits::text), '{}') from ledger_private.sealed_totals t
-      where t.book_id = book.id and t.seal_id = s.id))
+    select ledger_private.row_json(s, 'id', 'previous_id') || jsonb_build_object(
+      'hash', encode(s.hash, 'hex'), 'totals', (
+        select coalesce(jsonb_object_agg(t.account, t.net_debits::text), '{}') from ledger_private.sealed_totals t
+        where t.book_id = book.id and t.seal_id = s.id))
     from ledger_private.seals s where s.book_id = book.id and s.id < ledger_private.id_cursor(given)
     order by s.id desc limit ledger_private.fetch_size(given)), given, 'id');
 end;

@@ -1,13 +1,13 @@
 -- The hash of a period: of the seal before it, its last day, and the hash of each entry in order of date and id.
--- docs/guarantees.md gives the same recipe, so it can never change for a seal that exists.
+-- docs/verify.md gives the same recipe, so it can never change for a seal that exists.
 create function ledger_private.hash_period(
   book ledger_private.books, previous ledger_private.seals, through date, out entry_count bigint, out hash bytea
 ) language plpgsql stable set search_path = '' as $$
 begin
   select count(*), sha256(coalesce(previous.hash, '') || convert_to(ledger_private.iso(through), 'UTF8') || coalesce(
     string_agg(sha256(convert_to(jsonb_build_array(
-      e.id, e.date, e.true_date, e.source, e.key, e.source_id, e.memo, e.metadata, e.reverses, e.replaces,
-      e.recorded_by, (extract(epoch from e.recorded_at) * 1000000)::bigint, (
+      e.id, e.date, coalesce(e.true_date, e.date), e.source, e.key, e.source_id, e.memo, e.metadata,
+      e.reverses, e.replaces, e.recorded_by, (extract(epoch from e.recorded_at) * 1000000)::bigint, (
         select jsonb_agg(jsonb_build_array(l.account, l.amount, l.segment, l.payer_id) order by l.number)
         from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id)
     )::text, 'UTF8')), '' order by e.date, e.id), ''))
@@ -27,7 +27,7 @@ begin
 end;
 $$;
 
--- Seals through the next close, or an earlier day if that would take over 200,000 entries at once.
+-- Seals through the next close, or through the day that brings it past 20,000 entries: one API call must check it.
 create function ledger_private.seal_next(book ledger_private.books) returns void
 language plpgsql set search_path = '' as $$
 declare
@@ -37,11 +37,12 @@ declare
     (select min(p.closed_through) from ledger_private.period_events p
      where p.book_id = book.id and p.action = 'close' and p.closed_through > after),
     (select e.date from ledger_private.entries e
-     where e.book_id = book.id and e.date > after order by e.date offset 200000 limit 1));
+     where e.book_id = book.id and e.date > after order by e.date offset 20000 limit 1));
   sealed bigint;
 begin
   insert into ledger_private.seals (book_id, previous_id, through, entry_count, hash)
-  select book.id, previous.id, last_day, h.entry_count, h.hash from ledger_private.hash_period(book, previous, last_day) h
+  select book.id, previous.id, last_day, h.entry_count, h.hash
+  from ledger_private.hash_period(book, previous, last_day) h
   returning id into sealed;
   insert into ledger_private.sealed_totals (book_id, seal_id, account, net_debits)
   select book.id, sealed, t.account, t.net_debits from ledger_private.totals_through(book, previous, last_day) t;

@@ -1,4 +1,4 @@
--- Each check looks at the rows whose ids are in a range. All ids come from one sequence, so a range is a stretch of time.
+-- Each check looks at the rows whose ids are in a range. Ids come from one sequence, so that is a stretch of time.
 create type ledger_private.finding as (kind text, subject text, message text);
 
 create function ledger_private.check_entries(book ledger_private.books, after bigint, through bigint)
@@ -7,7 +7,8 @@ language plpgsql stable set search_path = '' as $$
 begin
   return query
   select 'entry', e.id::text, case
-    when l.count <> e.line_count or l.highest <> l.count then format('It has %s of its %s lines.', l.count, e.line_count)
+    when l.count <> e.line_count then format('It has %s lines, and was posted with %s.', l.count, e.line_count)
+    when l.highest <> l.count then 'Its lines are numbered with a gap.'
     when l.net <> 0 then format('Its lines net to %s.', l.net)
     else 'A line is dated otherwise than the entry, or is on an account that does not exist.' end
   from ledger_private.entries e, lateral (
@@ -28,7 +29,8 @@ begin
   from ledger_private.entries e
   where e.book_id = book.id and e.id > after and e.id <= through and e.reverses is not null
     and ledger_private.lines_json(e) is distinct from (
-      select ledger_private.lines_json(o, -1) from ledger_private.entries o where o.book_id = book.id and o.id = e.reverses);
+      select ledger_private.lines_json(o, -1) from ledger_private.entries o
+      where o.book_id = book.id and o.id = e.reverses);
 
   return query
   select 'reversal', e.id::text, format('It replaces entry %s, which is not void.', e.replaces)
@@ -58,9 +60,9 @@ begin
       union all
       select 'Its period is open, and no reopening was logged.' where (seal.through <= book.closed_through) is not true
       union all
-      select format('Its entries have changed: %s were sealed, and %s now give another hash.',
+      select format('Its entries do not match it: %s were sealed, and %s are there now.',
         seal.entry_count, actual.entry_count)
-      where actual.hash <> seal.hash
+      where actual.hash <> seal.hash or actual.entry_count <> seal.entry_count
       union all
       select format('Account %s was sealed at %s, and now adds up to %s.',
         to_jsonb(account), coalesce(sealed.net_debits, 0), coalesce(summed.net_debits, 0))
@@ -70,6 +72,24 @@ begin
       where sealed.net_debits is distinct from summed.net_debits
     ) found (problem);
   end loop;
+
+  return query
+  select 'seal', ledger_private.iso(s.through), 'It is marked as reopened, and no reopening was logged.'
+  from ledger_private.seals s
+  where s.book_id = book.id and s.id > after and s.id <= check_seals.through and s.reopened_at is not null
+    and not exists (
+      select from ledger_private.period_events p
+      where p.book_id = book.id and p.id > s.id and p.action = 'reopen' and p.closed_through < s.through);
+end;
+$$;
+
+create function ledger_private.check_close(book ledger_private.books) returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'close', ledger_private.iso(logged.closed_through), 'The log has the book closed through this day. It is not.'
+  from (select * from ledger_private.period_events p where p.book_id = book.id order by p.id desc limit 1) logged
+  where logged.closed_through is distinct from book.closed_through;
 
   return query
   select 'seal', ledger_private.iso(book.sealed_through), 'The latest seal is gone.'
@@ -82,7 +102,8 @@ returns setof ledger_private.finding
 language plpgsql stable set search_path = '' as $$
 begin
   return query
-  select 'schedule', e.source_id::text, format('Entry %s is not what it should have posted for %s.', e.id, ledger_private.iso(day))
+  select 'schedule', e.source_id::text,
+    format('Entry %s is not what it should have posted for %s.', e.id, ledger_private.iso(day))
   from ledger_private.entries e, coalesce(e.true_date, e.date) day
   where e.book_id = book.id and e.id > after and e.id <= through and e.source = 'schedule' and (
     select o.outcome = 'posted' and ledger_private.lines_json(e) = (

@@ -20,7 +20,8 @@ begin
          where y.book_id = book.id and y.employee_id = p.employee_id and y.pay_date = run.pay_date
            and y.source_id = run.id) as carried
       from ledger_private.paychecks p, lateral (
-        select coalesce(jsonb_object_agg(l.component, l.amount::text), '{}') as amounts from ledger_private.paycheck_lines l
+        select coalesce(jsonb_object_agg(l.component, l.amount::text), '{}') as amounts
+        from ledger_private.paycheck_lines l
         where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id) l
       where p.book_id = book.id and p.run_id = run.id
     )
@@ -34,10 +35,41 @@ begin
       (whole.carried, 'Its year-to-date rows do not match its paychecks.'),
       (coalesce(ledger_private.lines_json(entry), '[]') = ledger_private.pay_entry_lines(run),
         'Its entry does not match its paychecks.'),
-      (entry.id is null or (run.state = 'voided') = ((ledger_private.entry_by_key(book.id, 'void', entry.id::text)).id is not null),
+      (entry.id is null
+        or (run.state = 'voided') = ((ledger_private.entry_by_key(book.id, 'void', entry.id::text)).id is not null),
         'Of the run and its entry, only one is void.')) found (holds, problem)
     where found.holds is not true;
   end loop;
+end;
+$$;
+
+-- The year-to-date rows that check_payroll does not reach: those of no paycheck, and opening figures.
+create function ledger_private.check_year_to_date(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select distinct 'pay_run', y.source_id::text, 'It has year-to-date rows that belong to no paycheck.'
+  from ledger_private.year_to_date_rows y
+  where y.book_id = book.id and y.source_id > after and y.source_id <= through and not y.opening and (
+    select r.pay_date from ledger_private.paychecks p join ledger_private.pay_runs r on r.id = p.run_id
+    where r.book_id = book.id and p.book_id = book.id and p.run_id = y.source_id and p.employee_id = y.employee_id
+  ) is distinct from y.pay_date;
+
+  return query
+  with given as (
+    select k.id as source_id, (k.content ->> 'date')::date as pay_date, opened.value as amounts, (
+      select e.id from ledger_private.employees e where e.book_id = book.id and e.code = opened.key) as employee_id
+    from ledger_private.keys k, jsonb_each(k.content -> 'employees') opened
+    where k.book_id = book.id and k.scope = 'opening_figures' and k.id > after and k.id <= through
+  ), kept as (
+    select * from ledger_private.year_to_date_rows y
+    where y.book_id = book.id and y.source_id > after and y.source_id <= through and y.opening
+  )
+  select distinct 'opening_figures', source_id::text, 'Its year-to-date rows are not the figures that were given.'
+  from given full join kept using (source_id, employee_id, pay_date, amounts)
+  group by source_id, employee_id, pay_date, amounts
+  having count(given.source_id) = 0 or max(kept.sign) is distinct from 1;
 end;
 $$;
 
@@ -52,7 +84,8 @@ begin
   credits as (select * from ledger_private.credits c where c.book_id = book.id and c.payer_id = payer.id),
   -- The journal less billing's own rows, which must come to nothing on every day.
   moves (date, owed, held) as (
-    select l.date, case l.account when receivable then l.amount else 0 end, case l.account when receivable then 0 else l.amount end
+    select l.date, case l.account when receivable then l.amount else 0 end,
+      case l.account when receivable then 0 else l.amount end
     from ledger_private.lines l where l.book_id = book.id and l.payer_id = payer.id
     union all select d.date, -d.amount, case d.cause when 'allocation' then d.amount else 0 end from dues d
     union all select c.date, 0, c.amount from credits c
@@ -86,6 +119,15 @@ create function ledger_private.check_billing(book ledger_private.books, after bi
 returns setof ledger_private.finding
 language plpgsql stable set search_path = '' as $$
 begin
+  return query
+  select distinct 'entry', l.entry_id::text, 'A line that should name a payer names none that exists.'
+  from ledger_private.lines l
+  where l.book_id = book.id and l.entry_id > after and l.entry_id <= through and case
+    when l.payer_id is null then l.account = any (array(
+      select a.code from ledger_private.accounts a
+      where a.book_id = book.id and a.managed_as in ('receivable', 'payer_credit')))
+    else (select p.id from ledger_private.payers p where p.book_id = book.id and p.id = l.payer_id) is null end;
+
   return query select f.* from (
     select l.payer_id from ledger_private.lines l
     where l.book_id = book.id and l.entry_id > after and l.entry_id <= through and l.payer_id is not null
@@ -101,9 +143,11 @@ begin
   return query
   select 'numbers', prefix, format('%s were issued, and %s exist, the highest being %s.',
     coalesce(issued.last_number, 0), coalesce(used.count, 0), coalesce(used.highest, 0))
-  from (select c.prefix collate "default" as prefix, c.last_number from ledger_private.counters c where c.book_id = book.id) issued
+  from (select c.prefix collate "default" as prefix, c.last_number from ledger_private.counters c
+        where c.book_id = book.id) issued
   full join (
-    select rtrim(n.number, '0123456789') as prefix, count(*), max(substring(n.number from '[0-9]{1,9}$')::integer) as highest
+    select rtrim(n.number, '0123456789') as prefix, count(*),
+      max(substring(n.number from '[0-9]{1,9}$')::integer) as highest
     from (
       select i.number from ledger_private.invoices i where i.book_id = book.id and i.number is not null
       union all select r.number from ledger_private.receipts r where r.book_id = book.id) n
@@ -117,7 +161,8 @@ create function ledger_private.check_gateways(book ledger_private.books) returns
 language plpgsql stable set search_path = '' as $$
 begin
   return query
-  select a.managed_as, a.code::text, format('The journal has %s, and the gateways'' records %s.', journal.net, explained.net)
+  select a.managed_as, a.code::text,
+    format('The journal has %s, and the gateways'' records %s.', journal.net, explained.net)
   from ledger_private.accounts a, ledger_private.net_debits(book.id, a.code, null, 'infinity') journal (net), lateral (
     select coalesce(sum(case a.managed_as
       when 'clearing' then (select sum(i.amount) from ledger_private.clearing_items(c) i)

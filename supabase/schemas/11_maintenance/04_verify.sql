@@ -18,7 +18,9 @@ begin
       union all select * from ledger_private.check_seals(book, after, through)
       union all select * from ledger_private.check_schedules(book, after, through)
       union all select * from ledger_private.check_payroll(book, after, through)
+      union all select * from ledger_private.check_year_to_date(book, after, through)
       union all select * from ledger_private.check_billing(book, after, through)
+      union all select * from ledger_private.check_close(book) where through = 9223372036854775807
       union all select * from ledger_private.check_numbers(book) where through = 9223372036854775807
       union all select * from ledger_private.check_gateways(book) where through = 9223372036854775807
     ) f limit 100));
@@ -31,10 +33,14 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse(coalesce(part, '{}'), '{"entries?": "1..1000000", "cursor?": "id"}');
   after bigint := coalesce((given ->> 'cursor')::bigint, 0);
-  through bigint := ledger_private.stretch_end(book, after, (given -> 'entries')::integer);
+  -- A seal is as much work as all its entries, so a stretch ends at the first.
+  through bigint := least(ledger_private.stretch_end(book, after, (given -> 'entries')::integer), (
+    select min(s.id) from ledger_private.seals s
+    where given ? 'entries' and s.book_id = book.id and s.id > after and s.reopened_at is null));
   problems jsonb := ledger_private.findings(book, after, through);
 begin
-  return jsonb_build_object('ok', problems = '[]', 'problems', problems, 'next', nullif(through, 9223372036854775807)::text);
+  return jsonb_build_object('ok', problems = '[]', 'problems', problems,
+    'next', nullif(through, 9223372036854775807)::text);
 end;
 $$;
 call ledger_private.publish('verify', 'Recomputes every invariant of a book, and names what is wrong.');
@@ -62,7 +68,8 @@ $$;
 create trigger enrolled after insert on ledger_private.books for each row execute function ledger_private.enrol_book();
 
 -- Both stretches in one stable call, with the book as that same moment has it.
-create function ledger_private.next_verification(last ledger_private.verifications) returns ledger_private.verifications
+create function ledger_private.next_verification(last ledger_private.verifications)
+returns ledger_private.verifications
 language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := (select b from ledger_private.books b where b.id = last.book_id);
@@ -70,9 +77,10 @@ declare
   old_through bigint := least(ledger_private.stretch_end(book, last.old_after, 100000), last.new_after);
   result ledger_private.verifications := last;
 begin
-  result.problems := ledger_private.findings(book, last.new_after, new_through)
-    || ledger_private.findings(book, last.old_after, old_through);
-  result.checked_at := ledger_private.now();
+  -- A payer who is active in both stretches is checked in both.
+  result.problems := to_jsonb(array(select distinct jsonb_array_elements(
+    ledger_private.findings(book, last.new_after, new_through)
+    || ledger_private.findings(book, last.old_after, old_through))));
   result.due_at := greatest(ledger_private.midnight(book, ledger_private.today(book) + 1) + interval '4 hours',
     ledger_private.now() + interval '1 hour');
   -- A problem holds both cursors, so it is found every night until it is mended.
@@ -99,13 +107,20 @@ begin
   end if;
   begin
     state := ledger_private.next_verification(state);
-  exception when others then
-    state.problems := jsonb_build_array(row('error', null, sqlerrm)::ledger_private.finding);
+  -- A timeout too, or a book that is too slow would stay first in line and keep every other from its turn.
+  exception when others or query_canceled then
+    -- Members read the problems, and the error's own words may quote a paycheck.
+    raise warning 'onceledger: the check of book % failed: %', state.book_id, sqlerrm;
+    state.problems := jsonb_build_array(row('error', null,
+      format('The check itself failed with SQLSTATE %s. See the Postgres log.', sqlstate))::ledger_private.finding);
     state.due_at := ledger_private.now() + interval '1 day';
   end;
+  if state.problems <> '[]' then
+    raise warning 'onceledger: book % does not verify. Run onceledger verify.', state.book_id;
+  end if;
   update ledger_private.verifications v
-  set due_at = state.due_at, checked_at = state.checked_at, new_after = state.new_after, old_after = state.old_after,
-    problems = state.problems
+  set due_at = state.due_at, checked_at = ledger_private.now(), new_after = state.new_after,
+    old_after = state.old_after, problems = state.problems
   where v.book_id = state.book_id;
   return true;
 end;
