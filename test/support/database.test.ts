@@ -100,6 +100,16 @@ test.skipIf(!realPostgres)("twenty calls wait at once behind an open transaction
   expect((await rivals).filter(({ status }) => status === "fulfilled")).toHaveLength(1);
 });
 
+test.skipIf(!realPostgres)(
+  "the API's connections go through pgbouncer when PGBOUNCER is set, and only then",
+  async () => {
+    const api = await db.begin("operator");
+    expect(await api.query("select current_setting('test.pooled', true) as pooled")).toEqual([
+      { pooled: process.env.PGBOUNCER ? "on" : null },
+    ]);
+  },
+);
+
 test("the clock stands where it is set", async () => {
   await db.setClock("2026-01-31T00:00:00+05:45");
 

@@ -9,7 +9,9 @@ declare module "vitest" {
 }
 
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  const bin = isCi ? requirePostgres(["pg_cron"]) : findOrInstallPostgres(["pg_cron"]);
+  // A Postgres that was asked for by name is used even without pg_cron, and never gives way to PGlite.
+  const named = process.env.POSTGRES_BIN ? requirePostgres([]) : undefined;
+  const bin = named ?? (isCi ? requirePostgres(["pg_cron"]) : findOrInstallPostgres(["pg_cron"]));
   const { template, destroy } = await (bin ? buildServerTemplate(bin) : buildEmbeddedTemplate());
   project.provide("template", template);
 

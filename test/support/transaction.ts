@@ -16,8 +16,9 @@ export interface Transaction {
 /** Begins as an API caller, or as the owner. */
 export async function beginTransaction(engine: Engine, caller?: Caller): Promise<Transaction> {
   const { query, close } = await engine.connect(caller === undefined ? "postgres" : "authenticator");
-  const [backend] = await query<{ pid: number }>("select pg_backend_pid() as pid");
-  await query(caller === undefined ? "begin" : beginAs(caller));
+  // A pooler lends a backend only within a transaction. Asking for its pid takes a snapshot, hence the second begin.
+  const [backend] = await query<{ pid: number }>("begin; select pg_backend_pid() as pid");
+  await query(`rollback; ${caller === undefined ? "begin" : beginAs(caller)}`);
 
   const endWith = (command: string) => async () => {
     await query(command).finally(close);

@@ -52,7 +52,7 @@ function packagesFor(extensions: Extension[]): string[] {
   return ["postgresql-15", ...extensions.map((extension) => debianPackages[extension])];
 }
 
-function hasServerWith(bin: string, extensions: Extension[]): boolean {
+export function hasServerWith(bin: string, extensions: Extension[]): boolean {
   if (!["initdb", "pg_ctl", "pg_config"].every((program) => existsSync(join(bin, program)))) return false;
   const share = execFileSync(join(bin, "pg_config"), ["--sharedir"], { encoding: "utf8" }).trim();
   return extensions.every((extension) => existsSync(join(share, "extension", `${extension}.control`)));

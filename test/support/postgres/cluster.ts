@@ -5,7 +5,7 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { isRoot, requirePostgres } from "./binaries.ts";
+import { hasServerWith, isRoot, requirePostgres } from "./binaries.ts";
 
 /** As on a hosted project, the superuser is not `postgres`. */
 export const superuser = "supabase_admin";
@@ -14,13 +14,12 @@ const defaultSettings = {
   listen_addresses: "127.0.0.1",
   unix_socket_directories: "",
   max_connections: "400",
-  shared_preload_libraries: "pg_cron",
-  "cron.database_name": "postgres",
   statement_timeout: "120s",
   jit: "off",
   // Far from UTC and from India, so that SQL which leans on the server's zone gives wrong dates.
   timezone: "America/Los_Angeles",
 };
+const cronSettings = { shared_preload_libraries: "pg_cron", "cron.database_name": "postgres" };
 const throwawaySettings = { fsync: "off", synchronous_commit: "off", full_page_writes: "off" };
 
 export interface ClusterOptions {
@@ -70,7 +69,8 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     // Hosted projects sort text as en-US, not by byte.
     const locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"];
     await run("initdb", `--username=${superuser}`, "--auth=trust", "--no-sync", ...locale);
-    const lines = Object.entries({ ...defaultSettings, ...(durable ? {} : throwawaySettings), ...settings });
+    const cron = hasServerWith(bin, ["pg_cron"]) ? cronSettings : {};
+    const lines = Object.entries({ ...defaultSettings, ...cron, ...(durable ? {} : throwawaySettings), ...settings });
     await appendFile(join(data, "postgresql.conf"), lines.map(([name, value]) => `${name} = '${value}'\n`).join(""));
     const port = await onFreePort(startOn);
     return {
@@ -91,7 +91,7 @@ interface Account {
   gid: number;
 }
 
-function unprivilegedAccount(): Account {
+export function unprivilegedAccount(): Account {
   const id = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
   return { uid: id("-u"), gid: id("-g") };
 }
@@ -115,7 +115,7 @@ function startJanitor(bin: string, folder: string, account: Account | undefined)
   };
 }
 
-async function onFreePort(listen: (port: number) => Promise<void>, attemptsLeft = 3): Promise<number> {
+export async function onFreePort(listen: (port: number) => Promise<void>, attemptsLeft = 3): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;

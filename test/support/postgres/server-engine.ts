@@ -14,9 +14,14 @@ types.setTypeParser(oids.numericArray, pg.types.getTypeParser(oids.textArray));
 // A lost connection rejects its queries. Without a listener it would also end the process.
 const ignoreError = () => {};
 
-export function serverEngine(port: number, database = "postgres"): Engine {
+/** The API logs in as `authenticator`, through `apiPort`, where a pooler may listen. */
+export function serverEngine(port: number, database = "postgres", apiPort = port): Engine {
   const config = (login: Login) => ({
-    connectionString: connectionUrl(port, login === "superuser" ? superuser : login, database),
+    connectionString: connectionUrl(
+      login === "authenticator" ? apiPort : port,
+      login === "superuser" ? superuser : login,
+      database,
+    ),
     types,
   });
   const poolFor = (login: Login) =>

@@ -2,13 +2,16 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { hasServerWith } from "./binaries.ts";
 import { startCluster } from "./cluster.ts";
 import type { Engine } from "./engine.ts";
 import { install } from "./install.ts";
+import { startPooler } from "./pooler.ts";
 import { serverEngine } from "./server-engine.ts";
 
 /** Where the ledger was installed for this run, for each test file to copy. */
-export type Template = { kind: "server"; bin: string; port: number } | { kind: "embedded"; imageFile: string };
+export type Template =
+  { kind: "server"; bin: string; port: number; apiPort: number } | { kind: "embedded"; imageFile: string };
 
 interface BuiltTemplate {
   template: Template;
@@ -26,7 +29,14 @@ export async function buildServerTemplate(bin: string): Promise<BuiltTemplate> {
   } finally {
     await engine.close();
   }
-  return { template: { kind: "server", bin, port }, destroy };
+  const pooler = process.env.PGBOUNCER ? await startPooler(port) : undefined;
+  return {
+    template: { kind: "server", bin, port, apiPort: pooler?.port ?? port },
+    async destroy() {
+      await pooler?.stop();
+      await destroy();
+    },
+  };
 }
 
 export async function buildEmbeddedTemplate(): Promise<BuiltTemplate> {
@@ -48,13 +58,14 @@ export async function cloneTemplate(template: Template): Promise<Engine> {
 
   const name = `test_${randomUUID().replaceAll("-", "")}`;
   await administer(template.port, `create database ${name} template ${TEMPLATE_DATABASE} owner postgres`);
-  return thenOnClose(serverEngine(template.port, name), () =>
+  return thenOnClose(serverEngine(template.port, name, template.apiPort), () =>
     administer(template.port, `drop database ${name} with (force)`),
   );
 }
 
 /** pg_cron serves one database of a server, so a database whose jobs really run takes a server of its own. */
 export async function installWithCron(bin: string): Promise<Engine> {
+  if (!hasServerWith(bin, ["pg_cron"])) throw new Error(`This test needs pg_cron, which ${bin} lacks.`);
   const cluster = await startCluster({ bin });
   const engine = thenOnClose(serverEngine(cluster.port), cluster.destroy);
   await install(engine);
