@@ -149,6 +149,14 @@ begin
 end;
 $$;
 
+create function ledger_private.is_uuid(value text) returns boolean
+language plpgsql immutable set search_path = '' as $$
+begin
+  return value like '________-____-____-____-____________' and length(replace(value, '-', '')) = 32
+    and ltrim(value, '0123456789abcdefABCDEF-') = '';
+end;
+$$;
+
 create function ledger_private.is_time_zone(value text) returns boolean
 language plpgsql stable set search_path = '' as $$
 begin
@@ -188,15 +196,20 @@ $$;
 create function ledger_private.unmet_by_text(value text, kind text) returns text
 language plpgsql stable set search_path = '' as $$
 begin
+  -- The commonest kinds stand apart: Postgres sets up a whole expression anew in each transaction.
+  if kind = 'code' then
+    return case when value = '' or value ~ '[[:space:][:cntrl:]]' then 'a code without spaces' end;
+  elsif kind in ('key', 'name') then
+    return case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end;
+  end if;
   return case
-    when kind = 'code' then case when value !~ '^[^[:space:][:cntrl:]]+$' then 'a code without spaces' end
-    when kind in ('key', 'name') then case when value !~ '\S' or value ~ '[[:cntrl:]]' then 'one line of text' end
     when kind = 'date' then case when not ledger_private.is_date(value)
       then 'a real date from 1900 to 2199, written YYYY-MM-DD' end
-    when kind in ('memo', 'body') then null
+    when kind = 'memo' then null
+    when kind = 'body' then case when value !~ '^[A-Za-z0-9+/]*={0,2}$' or length(value) % 4 <> 0 then 'base64' end
     when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
     when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
-    when kind = 'uuid' then case when value !~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' then 'a UUID' end
+    when kind = 'uuid' then case when not ledger_private.is_uuid(value) then 'a UUID' end
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end
@@ -400,7 +413,7 @@ $$;
 create function ledger_private.as_uuid(value text) returns uuid
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when ledger_private.unmet_by_text(value, 'uuid') is null then value::uuid end;
+  return case when ledger_private.is_uuid(value) then value::uuid end;
 end;
 $$;
 
@@ -606,6 +619,7 @@ create table ledger_private.books (
   key_owner uuid not null,
   key text not null,
   name text not null,
+  address text,
   currency text not null,
   -- Stored, so that a revision of ISO 4217 cannot change what recorded amounts mean.
   exponent smallint not null,
@@ -616,9 +630,15 @@ create table ledger_private.books (
   weekend_days text[] not null,
   holidays date[] not null default '{}',
   closed_through date,
+  sealed_through date not null default '-infinity',
+  -- Set by its first gateway connection.
+  mode text check (mode in ('live', 'test')),
+  -- The events that some endpoint wants, kept here because every writer has this row already.
+  subscribed text[] not null default '{}',
   created_at timestamptz not null default ledger_private.now(),
   unique (key_owner, key)
 );
+create index on ledger_private.books (id) where closed_through > sealed_through;
 
 create table ledger_private.members (
   book_id uuid not null references ledger_private.books,
@@ -672,6 +692,11 @@ begin
   return coalesce(ledger_private.parse_argument('as_of?', as_of, 'date')::date, ledger_private.today(book));
 end;
 $$;
+
+-- What it takes to write a book's amounts as money.
+create function ledger_private.denomination(book ledger_private.books) returns jsonb
+language sql stable set search_path = ''
+return jsonb_build_object('currency', (book).currency, 'exponent', (book).exponent, 'locale', (book).locale);
 
 -- supabase/schemas/02_books/02_callers.sql
 
@@ -789,14 +814,14 @@ begin
 end;
 $$;
 
--- The first step of every write: checks the caller, locks, and returns the book as it is after any wait.
+-- The first step of every write: locks, then checks the caller and returns the book as it is after any wait.
+-- A refusal ends the transaction, so a stranger holds the lock, which is shared, for no longer than that takes.
 create function ledger_private.lock_book(book_id text, duty text) returns ledger_private.books
 language plpgsql set search_path = '' as $$
-declare
-  book ledger_private.books := ledger_private.authorize(book_id, duty);
 begin
-  perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id));
-  return (select ledger_private.authorize(book_id, duty));
+  perform ledger_private.require_read_committed(),
+    pg_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id)));
+  return ledger_private.authorize(book_id, duty);
 end;
 $$;
 
@@ -807,7 +832,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, duty);
 begin
   perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book.id));
-  return (select ledger_private.authorize(book_id, duty));
+  return ledger_private.authorize(book_id, duty);
 end;
 $$;
 
@@ -1059,7 +1084,7 @@ call ledger_private.publish('list_members', 'Lists a book''s members and their r
 
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
 language sql stable set search_path = ''
-return to_jsonb(book) - 'key_owner' || jsonb_build_object(
+return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
   'today', ledger_private.today(book),
   'role', (select m.role from ledger_private.members m
            where m.book_id = (book).id and m.user_id = ledger_private.caller()));
@@ -1122,7 +1147,7 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
   given jsonb := ledger_private.parse(changes, ledger_private.weekend_shape() || '{
-    "name?": "name", "locale?": "locale", "time_zone?": "time_zone",
+    "name?": "name", "address?": "memo", "locale?": "locale", "time_zone?": "time_zone",
     "add_holidays?": ["date", 0, 1000], "remove_holidays?": ["date", 0, 1000]}');
   wanted ledger_private.books := jsonb_populate_record(book, given);
 begin
@@ -1134,14 +1159,14 @@ begin
   perform ledger_private.check_size('holidays', cardinality(wanted.holidays), 1000, 'dates');
 
   update ledger_private.books b
-  set name = wanted.name, locale = wanted.locale, time_zone = wanted.time_zone,
+  set name = wanted.name, address = wanted.address, locale = wanted.locale, time_zone = wanted.time_zone,
     weekend_days = wanted.weekend_days, holidays = wanted.holidays
   where b.id = book.id;
   return jsonb_build_object('status', ledger_private.status(wanted = book, 'updated'),
     'book', ledger_private.book_json(wanted));
 end;
 $$;
-call ledger_private.publish('update_book', 'Changes a book''s name, locale, time zone, weekend or holidays.');
+call ledger_private.publish('update_book', 'Changes a book''s name, address, locale, time zone, weekend or holidays.');
 
 create function ledger_private.get_book(book_id text) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -1197,6 +1222,10 @@ begin
   wanted := jsonb_populate_record(wanted, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
     "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean"}', 'functions_url', 'payer_page_url'));
   wanted.functions_url := rtrim(wanted.functions_url, '/');
+  -- The last two are how the database reaches the functions under `supabase start`.
+  if wanted.functions_url !~ '^(https://|http://(127\.0\.0\.1|localhost|kong|host\.docker\.internal)[:/])' then
+    perform ledger_private.refuse_value(settings -> 'functions_url', 'functions_url', 'an https:// URL');
+  end if;
   update ledger_private.settings s
   set users_create_books = wanted.users_create_books, functions_url = wanted.functions_url,
     payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks
@@ -1311,6 +1340,7 @@ create table ledger_private.tasks (
 );
 create index on ledger_private.tasks (run_at) where state = 'pending';
 create index on ledger_private.tasks (run_at) where state = 'running';
+create index on ledger_private.tasks (run_at) where state in ('done', 'cancelled');
 call ledger_private.show_to_members('ledger_private.tasks');
 
 -- Made in the database, so that it is in no migration and no log.
@@ -1342,7 +1372,10 @@ create function ledger_private.add_task(
 language plpgsql set search_path = '' as $$
 begin
   insert into ledger_private.tasks (book_id, kind, key, lane, payload, repeatable, run_at)
-  values (book_id, kind, key, lane, payload, repeatable, ledger_private.now() + wait)
+  select book_id, kind, key, lane, payload, repeatable, ledger_private.now() + wait
+  where repeatable or not exists (
+    select from ledger_private.keys k
+    where k.book_id = add_task.book_id and k.scope = 'task:' || kind and k.key = add_task.key)
   on conflict do nothing;
   if found and wait = '0' then
     perform ledger_private.wake_worker();
@@ -1499,7 +1532,7 @@ begin
   if task.state in ('running', 'done') then
     perform ledger_private.fail('task_state', 'task_id', format('Task %s is %s.', task.id, task.state));
   end if;
-  update ledger_private.tasks t set state = new_state, run_at = ledger_private.now(), failures = 0
+  update ledger_private.tasks t set state = new_state, run_at = ledger_private.now(), failures = 0, result = null
   where t.book_id = task.book_id and t.id = task.id returning * into task;
   return jsonb_build_object('status', 'updated', 'task', ledger_private.task_json(task));
 end;
@@ -1534,6 +1567,186 @@ begin
 end;
 $$;
 call ledger_private.publish('cancel_task', 'Gives up a task that is neither running nor done.');
+
+-- supabase/schemas/03_tasks/04_app_webhooks.sql
+
+create table ledger_private.endpoints (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null,
+  url text not null,
+  events text[] not null,
+  active boolean not null default true,
+  secret_id uuid not null,
+  primary key (book_id, id)
+);
+call ledger_private.show_to_members('ledger_private.endpoints', 'manage');
+
+-- An import brings in what has already happened, so nobody is told of it. Lasts until the transaction ends.
+create function ledger_private.hush(quiet boolean) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform set_config('ledger.quiet', quiet::text, true);
+end;
+$$;
+
+-- Reads only the book's row, which a writer already has, so a book without subscribers pays nothing.
+create function ledger_private.is_heard(book ledger_private.books, event text) returns boolean
+language plpgsql stable set search_path = '' as $$
+begin
+  return event = any (book.subscribed) and current_setting('ledger.quiet', true) is distinct from 'true';
+end;
+$$;
+
+-- Tells each endpoint that subscribes, once for the subject. Callers ask is_heard before they build the data.
+-- The body is text, as JavaScript would round a long number in an entry's metadata.
+create function ledger_private.announce(book ledger_private.books, event text, subject text, data jsonb) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.add_task(book.id, 'app_webhook', concat_ws(':', event, subject, e.id), e.id::text,
+    jsonb_build_object('endpoint_id', e.id::text, 'body', jsonb_build_object(
+      'type', event, 'timestamp', ledger_private.now(), 'data', data || jsonb_build_object('book_id', book.id))::text))
+  from ledger_private.endpoints e where e.book_id = book.id and e.active and event = any (e.events);
+end;
+$$;
+
+create function ledger_private.find_endpoint(book ledger_private.books, endpoint_id text)
+returns ledger_private.endpoints
+language plpgsql stable set search_path = '' as $$
+declare
+  wanted bigint := ledger_private.as_id(endpoint_id);
+  endpoint ledger_private.endpoints;
+begin
+  select * into endpoint from ledger_private.endpoints e where e.book_id = book.id and e.id = wanted;
+  if not found then
+    perform ledger_private.refuse_unknown('endpoint_id', endpoint_id, 'endpoint');
+  end if;
+  return endpoint;
+end;
+$$;
+
+create function ledger_private.refresh_subscribed(book ledger_private.books) returns void
+language plpgsql set search_path = '' as $$
+begin
+  update ledger_private.books b
+  set subscribed = array(
+    select distinct unnest(e.events) from ledger_private.endpoints e where e.book_id = book.id and e.active)
+  where b.id = book.id;
+end;
+$$;
+
+create function ledger_private.signing_secret(secret text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  if (secret ~ '^whsec_[A-Za-z0-9+/]{32,86}={0,2}$' and length(secret) % 4 = 2) is not true then
+    perform ledger_private.fail('invalid', 'secret', 'secret must be whsec_ and then 24 to 64 random bytes in base64.');
+  end if;
+  return jsonb_build_object('secret', secret);
+end;
+$$;
+
+create function ledger_private.register_endpoint(book_id text, endpoint jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'operate');
+  given jsonb := ledger_private.parse(endpoint, '{"key": "key", "url": "url", "secret": "secret"}' ||
+    jsonb_build_object('events', jsonb_build_array('entry.posted|entry.voided|schedule.failed|pay_run.posted'
+      '|invoice.issued|payment.received|discrepancy.opened', 1, 7)));
+  secrets jsonb := ledger_private.signing_secret(given ->> 'secret');
+  claim record := ledger_private.claim_key(book, 'endpoint', given ->> 'key', given - 'secret');
+begin
+  if not claim.replayed then
+    perform ledger_private.check_outbound_url(given ->> 'url', 'url');
+    insert into ledger_private.endpoints (book_id, id, url, events, secret_id)
+    values (book.id, claim.id, given ->> 'url', array(select jsonb_array_elements_text(given -> 'events')),
+      ledger_private.store_secrets(secrets));
+    perform ledger_private.refresh_subscribed(book);
+  elsif ledger_private.read_secrets((ledger_private.find_endpoint(book, claim.id::text)).secret_id) -> 'secrets'
+    <> secrets then
+    perform ledger_private.fail('key_conflict', 'secret', 'This endpoint has another secret. To change it, rotate it.');
+  end if;
+  return jsonb_build_object('status', ledger_private.status(claim.replayed, 'created'),
+    'endpoint', ledger_private.row_json(ledger_private.find_endpoint(book, claim.id::text)) - 'secret_id');
+end;
+$$;
+call ledger_private.publish('register_endpoint', 'Subscribes a URL of yours to a book''s events. Operator only.');
+
+create function ledger_private.rotate_endpoint_secret(book_id text, endpoint_id text, rotation jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  endpoint ledger_private.endpoints :=
+    ledger_private.find_endpoint(ledger_private.lock_book_alone(book_id, 'operate'), endpoint_id);
+  given jsonb := ledger_private.parse(rotation, '{"secret": "secret", "overlap_hours?": "0..720"}');
+begin
+  return ledger_private.rotate_secrets(endpoint.secret_id, ledger_private.signing_secret(given ->> 'secret'),
+    (given -> 'overlap_hours')::integer);
+end;
+$$;
+call ledger_private.publish('rotate_endpoint_secret', 'Changes an endpoint''s secret. Both sign for a while.');
+
+create function ledger_private.disable_endpoint(book_id text, endpoint_id text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'operate');
+  endpoint ledger_private.endpoints := ledger_private.find_endpoint(book, endpoint_id);
+begin
+  update ledger_private.endpoints e set active = false where e.book_id = book.id and e.id = endpoint.id;
+  update ledger_private.tasks t set state = 'cancelled', run_at = ledger_private.now()
+  where t.book_id = book.id and t.kind = 'app_webhook' and t.lane = endpoint.id::text and t.state = 'pending';
+  perform ledger_private.refresh_subscribed(book);
+  return jsonb_build_object('status', ledger_private.status(not endpoint.active, 'updated'));
+end;
+$$;
+call ledger_private.publish('disable_endpoint', 'Stops sending to an endpoint, for good. Operator only.');
+
+create function ledger_private.list_endpoints(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'manage');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(e) - 'secret_id' from ledger_private.endpoints e
+    where e.book_id = book.id and e.id < ledger_private.id_cursor(given)
+    order by e.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_endpoints', 'Lists a book''s endpoints, without their secrets.');
+
+create function ledger_private.endpoint_credentials(book_id text, endpoint_id text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  endpoint ledger_private.endpoints :=
+    ledger_private.find_endpoint(ledger_private.authorize(book_id, 'operate'), endpoint_id);
+begin
+  return jsonb_build_object('url', endpoint.url, 'active', endpoint.active)
+    || ledger_private.read_secrets(endpoint.secret_id);
+end;
+$$;
+call ledger_private.publish('endpoint_credentials', 'Gives the worker an endpoint''s URL and secrets. Operator only.');
+
+-- supabase/schemas/03_tasks/05_prune.sql
+
+-- Deletes tasks that finished 30 days ago; one that needs a person stays. What must not repeat leaves its key behind.
+create function ledger_private.prune_tasks() returns boolean
+language plpgsql set search_path = '' as $$
+declare
+  pruned integer;
+begin
+  with gone as (
+    delete from ledger_private.tasks t
+    where (t.book_id, t.id) in (
+      select o.book_id, o.id from ledger_private.tasks o
+      where o.state in ('done', 'cancelled') and o.run_at < ledger_private.now() - interval '30 days'
+      order by o.run_at limit 1000 for update skip locked)
+    returning t.book_id, t.id, t.kind, t.key, t.repeatable
+  ), kept as (
+    insert into ledger_private.keys (book_id, scope, key, id, content)
+    select g.book_id, 'task:' || g.kind, g.key, g.id, '{}' from gone g where not g.repeatable
+  )
+  select count(*) into pruned from gone;
+  return pruned > 0;
+end;
+$$;
 
 -- supabase/schemas/04_journal/01_tables.sql
 
@@ -1593,7 +1806,7 @@ call ledger_private.show_to_members('ledger_private.lines');
 -- Lines added later fail it too, since they cannot be numbered 1 to line_count again.
 
 create function ledger_private.require_lines() returns trigger
-language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = '' as $$
 begin
   if exists (
     select from new_entries e
@@ -1607,7 +1820,7 @@ end;
 $$;
 
 create function ledger_private.require_balance() returns trigger
-language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = '' as $$
 begin
   if exists (
     select from new_lines l group by l.book_id, l.entry_id
@@ -1659,17 +1872,23 @@ begin
 end;
 $$;
 
-create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+create function ledger_private.shape_entry(entry ledger_private.entries, lines jsonb, voided_by bigint) returns jsonb
+language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_build_object(
     'id', entry.id::text, 'key', entry.key, 'date', entry.date, 'true_date', coalesce(entry.true_date, entry.date),
-    'memo', entry.memo, 'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry),
+    'memo', entry.memo, 'metadata', entry.metadata, 'lines', lines,
     'source', entry.source, 'source_id', entry.source_id::text,
     'recorded_at', entry.recorded_at, 'recorded_by', entry.recorded_by,
-    'reverses', entry.reverses::text, 'replaces', entry.replaces::text,
-    'voided_by', (select r.id::text from ledger_private.entries r
-                  where r.book_id = entry.book_id and r.reverses = entry.id));
+    'reverses', entry.reverses::text, 'replaces', entry.replaces::text, 'voided_by', voided_by::text);
+end;
+$$;
+
+create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return ledger_private.shape_entry(entry, ledger_private.lines_json(entry),
+    (select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id));
 end;
 $$;
 
@@ -1684,6 +1903,15 @@ begin
     perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
   end if;
   return entry;
+end;
+$$;
+
+create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select e from ledger_private.entries e
+    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
 end;
 $$;
 
@@ -1791,53 +2019,54 @@ begin
 end;
 $$;
 
--- The rules that a new entry must meet.
+create function ledger_private.is_new(draft ledger_private.draft) returns boolean
+language plpgsql stable set search_path = '' as $$
+begin
+  return (ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is null;
+end;
+$$;
+
+-- The rules that a new entry must meet. A retry must replay even if its period has closed since, so each refusal
+-- first asks whether the key is taken; a draft that breaks no rule is spared that lookup.
 create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
 language plpgsql stable set search_path = '' as $$
 declare
-  account ledger_private.accounts;
   line jsonb;
-  debits numeric := 0;
-  credits numeric := 0;
+  net numeric := 0;
+  barred boolean;
 begin
-  if not draft.movable and book.closed_through is not null then
+  if not draft.movable and book.closed_through is not null
+    and coalesce(draft.date, ledger_private.today(book)) <= book.closed_through and ledger_private.is_new(draft) then
     perform ledger_private.require_open(book, coalesce(draft.date, ledger_private.today(book)),
       ledger_private.field_path(draft.path, 'date'));
   end if;
 
   for i in 0 .. jsonb_array_length(draft.lines) - 1 loop
     line := draft.lines -> i;
-    debits := debits + coalesce((line ->> 'debit')::numeric, 0);
-    credits := credits + coalesce((line ->> 'credit')::numeric, 0);
-    select * into account from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
+    net := net + coalesce((line ->> 'debit')::numeric, -(line ->> 'credit')::numeric);
     -- Undoing, and what follows from a payment, must always be possible. Modules post to the accounts they manage.
-    if not found or (account.archived and draft.source not in ('void', 'billing', 'late_fee'))
-      or (account.managed_as is not null and draft.source in ('manual', 'schedule')) then
-      perform ledger_private.require_usable(account, line ->> 'account',
-        ledger_private.field_path(draft.path, format('lines[%s].account', i)));
+    select (a.archived and draft.source not in ('void', 'billing', 'late_fee'))
+      or (a.managed_as is not null and draft.source in ('manual', 'schedule'))
+    into barred from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
+    if barred is not false then
+      perform ledger_private.require_account(book, line ->> 'account',
+        ledger_private.field_path(draft.path, format('lines[%s].account', i)))
+      where ledger_private.is_new(draft);
     end if;
   end loop;
 
-  if debits <> credits then
-    perform ledger_private.fail('unbalanced', ledger_private.field_path(draft.path, 'lines'), format(
-      '%s has debits of %s and credits of %s. They must be equal.',
-      ledger_private.field_path(draft.path, 'lines'), debits, credits));
+  if net <> 0 then
+    perform ledger_private.fail('unbalanced', field, format('%s has debits of %s and credits of %s. They must be equal.',
+      field, coalesce(sum((l ->> 'debit')::numeric), 0), coalesce(sum((l ->> 'credit')::numeric), 0)))
+    from jsonb_array_elements(draft.lines) l, ledger_private.field_path(draft.path, 'lines') field
+    where ledger_private.is_new(draft) group by field;
   end if;
 end;
 $$;
 
 -- supabase/schemas/04_journal/05_write_entries.sql
 
-create type ledger_private.written as (entry ledger_private.entries, replayed boolean);
-
-create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
-begin
-  return (
-    select e from ledger_private.entries e
-    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
-end;
-$$;
+create type ledger_private.written as (entry ledger_private.entries, lines jsonb, replayed boolean);
 
 -- The entry that holds a draft's key, provided that it has the draft's content.
 create function ledger_private.replay(draft ledger_private.draft) returns ledger_private.entries
@@ -1861,7 +2090,7 @@ begin
 end;
 $$;
 
--- Checks a draft, unless its key is taken, and gives the row that it would become.
+-- The row that a draft would become.
 create function ledger_private.prepare_entry(book ledger_private.books, draft ledger_private.draft)
 returns ledger_private.entries
 language plpgsql set search_path = '' as $$
@@ -1869,10 +2098,6 @@ declare
   wanted_on date := coalesce(draft.date, ledger_private.today(book));
   lands_on date := greatest(wanted_on, book.closed_through + 1);
 begin
-  -- The key comes before the rules: a retry must replay even if its period has closed since.
-  if (ledger_private.entry_by_key(book.id, draft.source, draft.key)).id is null then
-    perform ledger_private.check_draft(book, draft);
-  end if;
   return row(
     book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on, jsonb_array_length(draft.lines),
     draft.source, draft.key, draft.memo, draft.metadata,
@@ -1881,44 +2106,78 @@ begin
 end;
 $$;
 
--- The one writer. The caller holds the lock of each draft's book. Results are in the order of the drafts.
+create function ledger_private.announce_entry(book ledger_private.books, entry ledger_private.entries) returns void
+language plpgsql set search_path = '' as $$
+declare
+  event text := case entry.source when 'void' then 'entry.voided' else 'entry.posted' end;
+begin
+  if ledger_private.is_heard(book, event) then
+    perform ledger_private.announce(book, event, entry.id::text,
+      jsonb_build_object('entry', ledger_private.entry_json(entry)));
+  end if;
+end;
+$$;
+
+-- The one writer. The caller holds the lock of each draft's book, and passes the book if it has it at hand.
+-- Results are in the order of the drafts.
 -- Without enable_seqscan = off, plans cached while the tables were empty made posting up to 15 times slower.
-create function ledger_private.write_entries(drafts ledger_private.draft[]) returns ledger_private.written[]
+create function ledger_private.write_entries(drafts ledger_private.draft[], book ledger_private.books default null)
+returns ledger_private.written[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
 declare
-  book ledger_private.books;
-  prepared ledger_private.entries[];
-  inserted boolean[];
+  draft ledger_private.draft;
+  entry ledger_private.entries;
+  line jsonb;
+  entry_rows ledger_private.entries[];
+  line_rows ledger_private.lines[];
+  subscribers ledger_private.books[];
+  inserted bigint[];
+  new_count integer := 0;
   results ledger_private.written[] := array[]::ledger_private.written[];
 begin
   for i in 1 .. cardinality(drafts) loop
-    if book.id is distinct from drafts[i].book_id then
-      select * into book from ledger_private.books b where b.id = drafts[i].book_id;
+    draft := drafts[i];
+    if book.id is distinct from draft.book_id then
+      select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    prepared[i] := ledger_private.prepare_entry(book, drafts[i]);
+    perform ledger_private.check_draft(book, draft);
+    entry := ledger_private.prepare_entry(book, draft);
+    entry_rows[i] := entry;
+    for number in 1 .. entry.line_count loop
+      line := draft.lines -> (number - 1);
+      line_rows := array_append(line_rows, row(book.id, entry.id,
+        coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint), entry.date, number,
+        line ->> 'account', line ->> 'segment', (line ->> 'payer_id')::bigint)::ledger_private.lines);
+    end loop;
+    if book.subscribed <> '{}' then
+      subscribers[i] := book;
+    end if;
   end loop;
 
   with new_entries as (
     -- In key order, so that two batches that share keys cannot deadlock.
-    insert into ledger_private.entries select * from unnest(prepared) e order by e.book_id, e.source, e.key, e.id
+    insert into ledger_private.entries select * from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id
     on conflict on constraint entries_once do nothing
     returning id
-  ), outcomes as materialized (
-    select pair.entry, pair.draft, (pair.entry).id in (select n.id from new_entries n) as is_new
-    from (select unnest(prepared) as entry, unnest(drafts) as draft) pair
   ), new_lines as (
-    insert into ledger_private.lines (book_id, entry_id, date, number, account, amount, segment, payer_id)
-    select (o.entry).book_id, (o.entry).id, (o.entry).date, l.number, l.line ->> 'account',
-      ledger_private.signed_amount(l.line), l.line ->> 'segment', (l.line ->> 'payer_id')::bigint
-    from outcomes o, jsonb_array_elements((o.draft).lines) with ordinality l (line, number)
-    where o.is_new
+    -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
+    insert into ledger_private.lines select * from unnest(line_rows) l
+    where (l.entry_id in (select n.id from new_entries n)) is true
   )
-  select array_agg(o.is_new order by (o.entry).id) into inserted from outcomes o;
+  select array(select n.id from new_entries n order by n.id) into inserted;
 
+  -- Both lists are in order of id.
   for i in 1 .. cardinality(drafts) loop
-    results[i] := row(case when inserted[i] then prepared[i] else ledger_private.replay(drafts[i]) end,
-      not inserted[i]);
+    if entry_rows[i].id = inserted[new_count + 1] then
+      new_count := new_count + 1;
+      results[i] := row(entry_rows[i], drafts[i].lines, false)::ledger_private.written;
+      if subscribers[i].id is not null then
+        perform ledger_private.announce_entry(subscribers[i], entry_rows[i]);
+      end if;
+    else
+      results[i] := row(ledger_private.replay(drafts[i]), drafts[i].lines, true)::ledger_private.written;
+    end if;
   end loop;
   return results;
 end;
@@ -1939,11 +2198,14 @@ begin
 end;
 $$;
 
+-- A new entry is shown as it was just written; reading it back took a twelfth of a post.
 create function ledger_private.written_json(written ledger_private.written) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
-  return jsonb_build_object('status', ledger_private.status(written.replayed, 'posted'),
-    'entry', ledger_private.entry_json(written.entry));
+  if written.replayed then
+    return jsonb_build_object('status', 'replayed', 'entry', ledger_private.entry_json(written.entry));
+  end if;
+  return jsonb_build_object('status', 'posted', 'entry', ledger_private.shape_entry(written.entry, written.lines, null));
 end;
 $$;
 
@@ -1962,9 +2224,11 @@ create function ledger_private.post_entry(book_id text, entry jsonb) returns jso
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  written ledger_private.written := ledger_private.write_entry(ledger_private.manual_draft(book, entry, ''));
+  written ledger_private.written[] :=
+    ledger_private.write_entries(array[ledger_private.manual_draft(book, entry, '')], book);
 begin
-  return ledger_private.written_json(written);
+  -- A statement of its own, or it could not see a winner that the writer waited for.
+  return ledger_private.written_json(written[1]);
 end;
 $$;
 call ledger_private.publish('post_entry', 'Posts one balanced entry, once for its key.');
@@ -1997,11 +2261,24 @@ begin
   perform ledger_private.check_batch(entries, 'entries');
   written := ledger_private.write_entries(array(
     select ledger_private.manual_draft(book, e.entry, format('entries[%s]', e.number - 1))
-    from jsonb_array_elements(entries) with ordinality e (entry, number)));
+    from jsonb_array_elements(entries) with ordinality e (entry, number)), book);
   return ledger_private.batch_json((select jsonb_agg(ledger_private.written_json(w)) from unnest(written) w));
 end;
 $$;
 call ledger_private.publish('post_entries', 'Posts a batch of entries: all of them, or none.');
+
+create function ledger_private.import_entries(book_id text, entries jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  result jsonb;
+begin
+  perform ledger_private.hush(true);
+  result := ledger_private.post_entries(book_id, entries);
+  perform ledger_private.hush(false);
+  return result;
+end;
+$$;
+call ledger_private.publish('import_entries', 'Posts a batch of entries from the past, and tells no endpoint of them.');
 
 -- supabase/schemas/04_journal/07_void.sql
 
@@ -2091,7 +2368,12 @@ create function ledger_private.move_close(book ledger_private.books, action text
 returns jsonb
 language plpgsql set search_path = '' as $$
 begin
-  update ledger_private.books b set closed_through = last_day where b.id = book.id;
+  update ledger_private.seals s set reopened_at = ledger_private.now()
+  where s.book_id = book.id and s.reopened_at is null and s.through > last_day;
+  update ledger_private.books b
+  set closed_through = last_day,
+    sealed_through = coalesce((ledger_private.last_seal(book, last_day)).through, '-infinity')
+  where b.id = book.id;
   insert into ledger_private.period_events (book_id, action, closed_through, reason)
   values (book.id, action, last_day, reason);
   return jsonb_build_object('status', 'created', 'closed_through', last_day);
@@ -2145,19 +2427,95 @@ end;
 $$;
 call ledger_private.publish('list_period_events', 'Lists closes and reopenings, newest first.');
 
--- supabase/schemas/04_journal/09_balances.sql
+-- supabase/schemas/04_journal/09_seals.sql
 
--- A sum over lines, positive on the account's normal side. No row holds it, so a busy account is no lock.
-create function ledger_private.balance_json(book ledger_private.books, account ledger_private.accounts, day date)
-returns jsonb
+-- After a close, the sweep fixes the period's totals and a hash that is chained to the period before.
+create table ledger_private.seals (
+  book_id uuid not null references ledger_private.books,
+  id bigint not null default nextval('ledger_private.ids'),
+  previous_id bigint,
+  through date not null,
+  entry_count bigint not null,
+  hash bytea not null,
+  sealed_at timestamptz not null default ledger_private.now(),
+  -- Set if the period was opened again. The seal stays, as a record of what it then held.
+  reopened_at timestamptz,
+  primary key (book_id, id),
+  foreign key (book_id, previous_id) references ledger_private.seals
+);
+create unique index on ledger_private.seals (book_id, through) where reopened_at is null;
+
+-- Each account's net debits from the beginning through the seal, so that a balance need not read closed history.
+create table ledger_private.sealed_totals (
+  book_id uuid not null,
+  seal_id bigint not null,
+  account text collate "C" not null,
+  net_debits numeric not null,
+  primary key (book_id, seal_id, account),
+  foreign key (book_id, seal_id) references ledger_private.seals
+);
+
+call ledger_private.make_append_only('ledger_private.sealed_totals');
+call ledger_private.show_to_members('ledger_private.seals');
+call ledger_private.show_to_members('ledger_private.sealed_totals');
+
+create function ledger_private.last_seal(book ledger_private.books, day date) returns ledger_private.seals
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select s from ledger_private.seals s where s.book_id = book.id and s.reopened_at is null and s.through <= day
+    order by s.through desc limit 1);
+end;
+$$;
+
+-- An account's net debits through a day, from a seal no later than that (or none) and the lines since.
+create function ledger_private.net_debits(book_id uuid, code text, seal ledger_private.seals, day date) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce((
+    select t.net_debits from ledger_private.sealed_totals t
+    where t.book_id = net_debits.book_id and t.seal_id = seal.id and t.account = code), 0
+  ) + coalesce((
+    select sum(l.amount) from ledger_private.lines l
+    where l.book_id = net_debits.book_id and l.account = code
+      and l.date > coalesce(seal.through, '-infinity') and l.date <= day), 0);
+end;
+$$;
+
+create function ledger_private.list_seals(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
-  net_debits numeric := (
-    select coalesce(sum(l.amount), 0) from ledger_private.lines l
-    where l.book_id = book.id and l.account = (balance_json.account).code and l.date <= day);
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(s, 'id', 'previous_id') || jsonb_build_object(
+      'hash', encode(s.hash, 'hex'), 'totals', (
+        select coalesce(jsonb_object_agg(t.account, t.net_debits::text), '{}') from ledger_private.sealed_totals t
+        where t.book_id = book.id and t.seal_id = s.id))
+    from ledger_private.seals s where s.book_id = book.id and s.id < ledger_private.id_cursor(given)
+    order by s.id desc limit ledger_private.fetch_size(given)), given, 'id');
+end;
+$$;
+call ledger_private.publish('list_seals', 'Lists the seals of closed periods, for an auditor to keep elsewhere.');
+
+-- supabase/schemas/04_journal/10_balances.sql
+
+create function ledger_private.on_normal_side(type text, net_debits numeric) returns numeric
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case when type in ('asset', 'expense') then net_debits else -net_debits end;
+end;
+$$;
+
+-- A sum over lines. No row that a writer touches holds it, so a busy account is no lock.
+create function ledger_private.balance_json(
+  book ledger_private.books, account ledger_private.accounts, day date, seal ledger_private.seals
+) returns jsonb
+language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_build_object('account', account.code, 'type', account.type, 'as_of', day, 'currency', book.currency,
-    'balance', (case when account.type in ('asset', 'expense') then net_debits else -net_debits end)::text);
+    'balance', ledger_private.on_normal_side(account.type, ledger_private.net_debits(book.id, account.code, seal, day))::text);
 end;
 $$;
 
@@ -2165,9 +2523,10 @@ create function ledger_private.balance(book_id text, account text, as_of text de
 language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
 begin
   return ledger_private.balance_json(book, ledger_private.find_account(book, account, 'account'),
-    ledger_private.as_of_day(book, as_of));
+    day, ledger_private.last_seal(book, day));
 end;
 $$;
 call ledger_private.publish('balance', 'An account''s balance as of a date, by default the book''s today.');
@@ -2178,16 +2537,17 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{"as_of?": "date"}', 'code');
   day date := ledger_private.as_of_day(book, given ->> 'as_of');
+  seal ledger_private.seals := ledger_private.last_seal(book, day);
 begin
   return ledger_private.page(array(
-    select ledger_private.balance_json(book, a, day) from ledger_private.accounts a
+    select ledger_private.balance_json(book, a, day, seal) from ledger_private.accounts a
     where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
     order by a.code limit ledger_private.fetch_size(given)), given, 'account');
 end;
 $$;
 call ledger_private.publish('list_balances', 'Lists every account''s balance as of a date.');
 
--- supabase/schemas/04_journal/10_list_entries.sql
+-- supabase/schemas/04_journal/11_list_entries.sql
 
 create function ledger_private.get_entry(book_id text, entry_id text) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -2206,7 +2566,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{
     "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
-    "source?": "manual|schedule|payroll|billing|late_fee|gateway|void", "source_id?": "id",
+    "source?": "manual|schedule|payroll|billing|late_fee|gateway|reconciliation|void", "source_id?": "id",
     "include_voided?": "boolean"}', 'dated_cursor');
   first_day date := coalesce(given ->> 'from', '-infinity')::date;
   last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);
@@ -2242,7 +2602,7 @@ end;
 $$;
 call ledger_private.publish('list_entries', 'Lists entries, newest first. Voided pairs are hidden unless asked for.');
 
--- supabase/schemas/04_journal/11_module_accounts.sql
+-- supabase/schemas/04_journal/12_module_accounts.sql
 
 -- Gives a module an account to post to: created if absent, and otherwise only if it suits.
 -- The caller holds the book alone, so that no manual line slips into an account as it becomes managed.
@@ -2317,6 +2677,8 @@ create table ledger_private.pay_runs (
   period_end date not null check (period_end >= period_start),
   pay_date date not null,
   net_account text not null,
+  -- {component: [debited, credited]} as it stood, so that the entry can be worked out again.
+  accounts jsonb not null,
   replaces bigint,
   paycheck_count integer not null,
   gross numeric not null,
@@ -2783,7 +3145,7 @@ return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
 
 create function ledger_private.pay_run_json(run ledger_private.pay_runs) returns jsonb
 language sql stable set search_path = ''
-return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net') - 'key'
+return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net') - '{key,accounts}'::text[]
   || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
 
 create function ledger_private.paycheck_json(paycheck ledger_private.paychecks) returns jsonb
@@ -2992,23 +3354,26 @@ end;
 $$;
 
 -- Summed by account and segment, so that the journal does not show who earns what.
+create function ledger_private.pay_entry_lines(run ledger_private.pay_runs) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.net_lines(array(
+    select ledger_private.line(run.accounts -> t.component ->> side.place, side.sign * t.amount, t.segment)
+    from (
+      select p.segment, l.component, sum(l.amount) as amount
+      from ledger_private.paychecks p, lateral (
+        select l.component, l.amount from ledger_private.paycheck_lines l
+        where l.book_id = run.book_id and l.run_id = run.id and l.employee_id = p.employee_id offset 0) l
+      where p.book_id = run.book_id and p.run_id = run.id group by p.segment, l.component
+    ) t, (values (0, 1), (1, -1)) side (place, sign)));
+end;
+$$;
+
 create function ledger_private.post_pay_entry(book ledger_private.books, run ledger_private.pay_runs) returns void
 language plpgsql set search_path = '' as $$
 declare
-  lines jsonb;
+  lines jsonb := ledger_private.pay_entry_lines(run);
 begin
-  with totals as materialized (
-    select p.segment, l.component, sum(l.amount) as amount
-    from ledger_private.paychecks p, lateral (
-      select l.component, l.amount from ledger_private.paycheck_lines l
-      where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id offset 0) l
-    where p.book_id = book.id and p.run_id = run.id group by p.segment, l.component
-  )
-  select ledger_private.net_lines(array_agg(ledger_private.line(side.account, side.amount, t.segment))) into lines
-  from totals t, ledger_private.find_pay_component(book, t.component) c, lateral (values
-    (coalesce(c.expense_account, run.net_account), t.amount),
-    (coalesce(c.liability_account, run.net_account), -t.amount)) side (account, amount);
-
   if lines <> '[]' then
     perform ledger_private.require_account(book, l ->> 'account', 'A component''s account')
     from jsonb_array_elements(lines) l;
@@ -3030,6 +3395,9 @@ declare
 begin
   select count(*), sum(p.gross), sum(p.deductions), sum(p.employer), sum(p.net)
   into run.paycheck_count, run.gross, run.deductions, run.employer, run.net from unnest(checks) p;
+  select jsonb_object_agg(c.code,
+    array[coalesce(c.expense_account, run.net_account), coalesce(c.liability_account, run.net_account)])
+  into run.accounts from ledger_private.pay_components c where c.book_id = book.id;
   insert into ledger_private.pay_runs values (run.*);
 
   insert into ledger_private.paychecks select * from unnest(checks);
@@ -3074,6 +3442,9 @@ begin
   end if;
 
   perform ledger_private.write_pay_run(book, posted, amounts);
+  if ledger_private.is_heard(book, 'pay_run.posted') then
+    perform ledger_private.announce(book, 'pay_run.posted', posted.id::text, ledger_private.get_pay_run(book_id, posted.id::text));
+  end if;
   return ledger_private.pay_run_result(book, posted.id, false);
 end;
 $$;
@@ -3279,7 +3650,9 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
     'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
-    'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date);
+    'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date,
+    'path', '/functions/v1/receipts/payslip/'
+      || ledger_private.sign_link(run.book_id, 'payslip', run.id || '-' || paycheck.employee_id, 1));
 end;
 $$;
 
@@ -3359,6 +3732,26 @@ end;
 $$;
 call ledger_private.publish('payroll_register',
   'Lists what each employee was paid between two pay dates, by component.');
+
+-- supabase/schemas/05_payroll/12_payslip_document.sql
+
+create function ledger_private.payslip_document(token text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  link record := ledger_private.open_link(token, 'payslip');
+  book ledger_private.books := ledger_private.authorize(link.book_id::text, 'operate');
+  run ledger_private.pay_runs := ledger_private.find_pay_run(book, split_part(link.subject, '-', 1), 'token');
+begin
+  return (
+    select ledger_private.payslip_json(p, run) || ledger_private.denomination(book) || jsonb_build_object(
+      'institution', book.name, 'address', book.address, 'mode', book.mode, 'component_details', array(
+        select jsonb_build_object('code', c.code, 'name', c.name, 'kind', c.kind) from ledger_private.pay_components c
+        where c.book_id = book.id order by c.code))
+    from ledger_private.paychecks p
+    where p.book_id = book.id and p.run_id = run.id and p.employee_id = split_part(link.subject, '-', 2)::bigint);
+end;
+$$;
+call ledger_private.publish('payslip_document', 'What a signed link''s payslip says. Operator only.');
 
 -- supabase/schemas/06_billing/01_tables.sql
 
@@ -3478,6 +3871,9 @@ call ledger_private.show_to_members('ledger_private.invoices');
 call ledger_private.show_to_members('ledger_private.credits');
 call ledger_private.show_to_members('ledger_private.returns');
 call ledger_private.show_to_members('ledger_private.dues');
+
+-- A step is one call's work on one payer, whose lock the caller holds.
+create type ledger_private.step as (book ledger_private.books, payer_id bigint, id bigint);
 
 -- The next number of a series in a day's fiscal year, such as INV/2026-27/00001. Holds the counter until the commit.
 create function ledger_private.next_number(book ledger_private.books, series text, day date) returns text
@@ -3604,10 +4000,109 @@ end;
 $$;
 call ledger_private.publish('list_payers', 'Lists payers by code.');
 
--- supabase/schemas/06_billing/03_allocate.sql
+-- supabase/schemas/06_billing/03_messages.sql
 
--- A step is one call's work on one payer, whose lock the caller holds.
-create type ledger_private.step as (book ledger_private.books, payer_id bigint, id bigint);
+-- A book sends nothing until it has a row here.
+create table ledger_private.messaging (
+  book_id uuid primary key references ledger_private.books,
+  -- {enabled, account_sid, sms_from, whatsapp_from, api_url, templates}
+  settings jsonb not null,
+  secret_id uuid not null
+);
+call ledger_private.show_to_members('ledger_private.messaging', 'manage');
+
+create function ledger_private.check_templates(settings jsonb) returns void
+language plpgsql stable set search_path = '' as $$
+declare
+  known constant text[] := array['institution', 'payer', 'subject', 'amount', 'number', 'date', 'link'];
+  template record;
+  unknown text;
+begin
+  for template in
+    select format('templates.%s.%s', e.key, c.key) as field, c.key as channel, c.value as content
+    from jsonb_each(settings -> 'templates') e, jsonb_each(e.value) c
+  loop
+    select min(name) into unknown from (
+      select (regexp_matches(template.content #>> '{}', '\{([^{}]*)\}', 'g'))[1] where template.channel = 'sms'
+      union all select jsonb_array_elements_text(template.content -> 'variables')) used (name)
+    where name <> all (known);
+    if unknown is not null then
+      perform ledger_private.fail('invalid', template.field, format('%s uses %s. The variables are: %s.',
+        template.field, to_jsonb(unknown), array_to_string(known, ', ')));
+    elsif not settings ? (template.channel || '_from') then
+      perform ledger_private.fail('missing', template.channel || '_from',
+        format('%s_from is required by %s.', template.channel, template.field));
+    end if;
+  end loop;
+end;
+$$;
+
+create function ledger_private.set_messaging(book_id text, messaging jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  channels constant jsonb :=
+    '{"sms?": "reason", "whatsapp?": {"content_sid": "code", "variables": ["code", 0, 20]}}'::jsonb;
+  given jsonb := ledger_private.parse(messaging, '{"enabled": "boolean", "account_sid": "code", "auth_token?": "secret",
+    "sms_from?": "code", "whatsapp_from?": "phone", "api_url?": "url"}'
+    || jsonb_build_object('templates', jsonb_build_object('invoice_issued?', channels, 'payment_received?', channels)));
+  secrets jsonb := jsonb_strip_nulls(jsonb_build_object('auth_token', given -> 'auth_token'));
+  earlier ledger_private.messaging := (select m from ledger_private.messaging m where m.book_id = book.id);
+  same_token boolean := false;
+begin
+  perform ledger_private.check_templates(given);
+  perform ledger_private.check_outbound_url(given ->> 'api_url', 'api_url')
+  where given ->> 'api_url' is distinct from earlier.settings ->> 'api_url' and given ? 'api_url';
+  if given ->> 'account_sid' !~ '^AC[0-9a-f]{32}$' then
+    perform ledger_private.refuse_value(given -> 'account_sid', 'account_sid', 'Twilio''s: AC and 32 hex digits');
+  elsif earlier.book_id is not null then
+    same_token := ledger_private.rotate_secrets(earlier.secret_id, secrets, null) ->> 'status' = 'replayed';
+  elsif secrets = '{}' then
+    perform ledger_private.fail('missing', 'auth_token', 'auth_token is required the first time.');
+  end if;
+
+  insert into ledger_private.messaging (book_id, settings, secret_id)
+  values (book.id, given - 'auth_token', coalesce(earlier.secret_id, ledger_private.store_secrets(secrets)))
+  on conflict on constraint messaging_pkey do update set settings = excluded.settings;
+  return jsonb_build_object('messaging', given - 'auth_token',
+    'status', ledger_private.status(same_token and earlier.settings = given - 'auth_token', 'updated'));
+end;
+$$;
+call ledger_private.publish('set_messaging', 'Sets a book''s Twilio account and templates, and turns messages on or off.');
+
+create function ledger_private.get_messaging(book_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'manage');
+begin
+  return jsonb_build_object('messaging', (select m.settings from ledger_private.messaging m where m.book_id = book.id));
+end;
+$$;
+call ledger_private.publish('get_messaging', 'Reads a book''s messaging settings, without the token.');
+
+-- The channels on which a book tells payers of an event. A test-mode book has none.
+create function ledger_private.channels_for(book ledger_private.books, event text) returns setof text
+language plpgsql stable set search_path = '' as $$
+begin
+  return query select jsonb_object_keys(m.settings -> 'templates' -> event) from ledger_private.messaging m
+  where m.book_id = book.id and m.settings @> '{"enabled": true}' and book.mode is distinct from 'test';
+end;
+$$;
+
+-- The task holds ids alone; names and the number are read when it is sent.
+create function ledger_private.message_payer(step ledger_private.step, event text, subject_id bigint) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.add_task((step.book).id, 'message', concat_ws(':', event, subject_id, channel), channel,
+    jsonb_build_object('event', event, 'channel', channel, 'payer_id', step.payer_id::text, 'subject_id', subject_id::text),
+    repeatable => false)
+  from ledger_private.channels_for(step.book, event) channel
+  where current_setting('ledger.quiet', true) is distinct from 'true' and exists (
+    select from ledger_private.payers p where p.book_id = (step.book).id and p.id = step.payer_id and p.phone is not null);
+end;
+$$;
+
+-- supabase/schemas/06_billing/04_allocate.sql
 
 -- Late fees that the sweep has yet to post come first, so that no write depends on when it last ran.
 create function ledger_private.new_step(book ledger_private.books, payer_id bigint) returns ledger_private.step
@@ -3873,7 +4368,7 @@ begin
 end;
 $$;
 
--- supabase/schemas/06_billing/04_late_fees.sql
+-- supabase/schemas/06_billing/05_late_fees.sql
 
 create function ledger_private.late_fee_shape() returns jsonb
 language sql immutable set search_path = ''
@@ -4001,7 +4496,7 @@ begin
 end;
 $$;
 
--- supabase/schemas/06_billing/05_settle.sql
+-- supabase/schemas/06_billing/06_settle.sql
 
 -- Brings a payer to rest: nothing overpaid, no credit beside an open invoice, and every late fee right.
 -- Each billing write adds its own rows and leaves the consequences to this.
@@ -4112,7 +4607,7 @@ begin
 end;
 $$;
 
--- supabase/schemas/06_billing/06_invoices.sql
+-- supabase/schemas/06_billing/07_invoices.sql
 
 -- What a schedule's invoices share with any other.
 create function ledger_private.invoice_shape() returns jsonb
@@ -4223,6 +4718,12 @@ begin
       'memo', coalesce('Invoice ' || invoice.number, 'Opening dues'))));
   end if;
   perform ledger_private.finish_step(step);
+
+  perform ledger_private.message_payer(step, 'invoice_issued', invoice.id);
+  if ledger_private.is_heard(book, 'invoice.issued') then
+    perform ledger_private.announce(book, 'invoice.issued', invoice.id::text,
+      jsonb_build_object('invoice', ledger_private.invoice_json(invoice)));
+  end if;
 end;
 $$;
 
@@ -4310,7 +4811,7 @@ end;
 $$;
 call ledger_private.publish('issue_invoices', 'Issues a batch of invoices: all of them, or none.');
 
--- supabase/schemas/06_billing/07_undo_invoices.sql
+-- supabase/schemas/06_billing/08_undo_invoices.sql
 
 -- Whatever was paid on it becomes payer credit, and its late fees go with it.
 create function ledger_private.void_invoice(book_id text, invoice_id text, reason text) returns jsonb
@@ -4367,7 +4868,7 @@ end;
 $$;
 call ledger_private.publish('waive_late_fees', 'Waives an invoice''s late fees so far, or one period''s, for good.');
 
--- supabase/schemas/06_billing/08_credits.sql
+-- supabase/schemas/06_billing/09_credits.sql
 
 create function ledger_private.find_credit(book ledger_private.books, credit_id text, field text)
 returns ledger_private.credits
@@ -4489,6 +4990,7 @@ begin
       'memo', case kind when 'payment' then concat_ws(' by ', 'Payment', credit.method)
         when 'credit_note' then 'Credit note' when 'write_off' then 'Write-off' else 'Opening credit' end
     )), credit.amount);
+    perform ledger_private.acknowledge(step, credit) where kind = 'payment';
   end if;
   return ledger_private.credit_result(book, label, claim.id, claim.replayed);
 end;
@@ -4549,19 +5051,24 @@ declare
   line jsonb := jsonb_build_object('account', ledger_private.opening_account(book),
     'amount', ltrim(given ->> 'amount', '-'));
   issued record;
+  result jsonb;
 begin
+  perform ledger_private.hush(true);
   if given ->> 'amount' like '-%' then
-    return ledger_private.record_credit(book, 'opening', given || line, 'credit');
+    result := ledger_private.record_credit(book, 'opening', given || line, 'credit');
+  else
+    select * into issued from ledger_private.issue(book, 'opening', array[jsonb_build_object('due_on', given -> 'date')
+      || given || jsonb_build_object('lines', jsonb_build_array(line || '{"description": "Earlier dues"}'))], '{""}');
+    result := ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
   end if;
-  select * into issued from ledger_private.issue(book, 'opening', array[jsonb_build_object('due_on', given -> 'date')
-    || given || jsonb_build_object('lines', jsonb_build_array(line || '{"description": "Earlier dues"}'))], '{""}');
-  return ledger_private.invoice_result(book, issued.invoice_id, issued.replayed);
+  perform ledger_private.hush(false);
+  return result;
 end;
 $$;
 call ledger_private.publish('record_opening_dues',
   'Records what a payer owed at the cut-over or, if negative, had paid in advance.');
 
--- supabase/schemas/06_billing/09_returns.sql
+-- supabase/schemas/06_billing/10_returns.sql
 
 -- Money going back is a new entry on its own day. `given` has a reason, and perhaps an amount, a date and an account.
 create function ledger_private.record_return(book ledger_private.books, kind text, key text, given jsonb, field text)
@@ -4640,7 +5147,7 @@ end;
 $$;
 call ledger_private.publish('void_credit', 'Undoes a payment, credit note or write-off that was recorded by mistake.');
 
--- supabase/schemas/06_billing/10_read.sql
+-- supabase/schemas/06_billing/11_read.sql
 
 create function ledger_private.payer_balance_json(book ledger_private.books, payer bigint, day date) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -4792,6 +5299,192 @@ begin
 end;
 $$;
 call ledger_private.publish('list_credits', 'Lists payments, credit notes and write-offs, newest first.');
+
+-- supabase/schemas/06_billing/12_receipts.sql
+
+create table ledger_private.receipts (
+  book_id uuid not null,
+  credit_id bigint not null,
+  number text not null,
+  -- Fixed with the payment. Only the erasure of a payer's details changes it.
+  content jsonb not null,
+  primary key (book_id, credit_id),
+  unique (book_id, number),
+  foreign key (book_id, credit_id) references ledger_private.credits
+);
+call ledger_private.show_to_members('ledger_private.receipts');
+
+-- What a payment met, head by head.
+create function ledger_private.receipt_items(credit ledger_private.credits) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(array(
+    select jsonb_build_object('invoice', i.number, 'subject', i.subject, 'amount', paid.amount::text,
+      'description', case paid.head when 0 then 'Late fee' else coalesce(i.lines -> (paid.head - 1) ->> 'description', (
+        select a.name from ledger_private.accounts a
+        where a.book_id = i.book_id and a.code = i.lines -> (paid.head - 1) ->> 'account')) end)
+    from (
+      select d.invoice_id, d.head, -sum(d.amount) as amount, min(d.id) as first_id from ledger_private.dues d
+      where d.book_id = credit.book_id and d.credit_id = credit.id group by 1, 2 having sum(d.amount) < 0
+    ) paid, lateral (
+      select * from ledger_private.invoices i where i.book_id = credit.book_id and i.id = paid.invoice_id limit 1) i
+    order by paid.first_id));
+end;
+$$;
+
+-- What follows from a payment, in its own transaction. The number comes last: its counter is held until the commit.
+create function ledger_private.acknowledge(step ledger_private.step, credit ledger_private.credits) returns void
+language plpgsql set search_path = '' as $$
+declare
+  book ledger_private.books := step.book;
+  content jsonb := jsonb_build_object('institution', book.name, 'address', book.address,
+    'amount', credit.amount::text, 'date', credit.true_date, 'method', credit.method, 'reference', credit.reference,
+    'items', ledger_private.receipt_items(credit), 'advance', ledger_private.unused_of(credit)::text,
+    'returned_before', ledger_private.returned_of(credit)::text,
+    'payer', (select p.name from ledger_private.payers p where p.book_id = book.id and p.id = credit.payer_id));
+begin
+  perform ledger_private.message_payer(step, 'payment_received', credit.id);
+  if ledger_private.is_heard(book, 'payment.received') then
+    perform ledger_private.announce(book, 'payment.received', credit.id::text,
+      jsonb_build_object('payment', ledger_private.credit_json(credit)));
+  end if;
+  insert into ledger_private.receipts (book_id, credit_id, number, content)
+  values (book.id, credit.id, ledger_private.next_number(book, 'RCT', credit.date), content);
+end;
+$$;
+
+create function ledger_private.receipt_path(book_id uuid, credit_id bigint, days integer) returns text
+language sql stable set search_path = ''
+return '/functions/v1/receipts/' || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
+
+create function ledger_private.receipt_json(credit ledger_private.credits) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select jsonb_build_object('number', r.number, 'payment_id', credit.id::text, 'amount', credit.amount::text,
+      'date', credit.true_date, 'payer', ledger_private.payer_code(credit.book_id, credit.payer_id),
+      'state', ledger_private.credit_state(credit), 'path', ledger_private.receipt_path(credit.book_id, credit.id, 30))
+    from ledger_private.receipts r where r.book_id = credit.book_id and r.credit_id = credit.id);
+end;
+$$;
+
+-- A definer, because it signs.
+create function ledger_private.list_receipts(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable security definer set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"payer?": "code", "payment_id?": "id", "from?": "date", "to?": "date"}', 'id');
+  of_payer bigint := ledger_private.payer_filter(book, given);
+begin
+  return ledger_private.page(array(
+    select ledger_private.receipt_json(c) from ledger_private.credits c
+    where c.book_id = book.id and c.kind = 'payment' and c.id < ledger_private.id_cursor(given)
+      and c.true_date <@ ledger_private.days_of(given) and (of_payer is null or c.payer_id = of_payer)
+      and (not given ? 'payment_id' or c.id = (given ->> 'payment_id')::bigint)
+    order by c.id desc limit ledger_private.fetch_size(given)), given, 'payment_id');
+end;
+$$;
+call ledger_private.publish('list_receipts', 'Lists receipts, newest first, each with a signed link to its PDF.');
+
+create function ledger_private.receipt_document(token text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  link record := ledger_private.open_link(token, 'receipt');
+  book ledger_private.books := ledger_private.authorize(link.book_id::text, 'operate');
+  credit ledger_private.credits := ledger_private.find_credit(book, link.subject, 'token');
+begin
+  return (
+    select r.content || ledger_private.denomination(book) || jsonb_build_object('number', r.number,
+      'payer_code', ledger_private.payer_code(book.id, credit.payer_id), 'mode', book.mode,
+      'state', ledger_private.credit_state(credit), 'returned', ledger_private.returned_of(credit)::text)
+    from ledger_private.receipts r where r.book_id = book.id and r.credit_id = credit.id);
+end;
+$$;
+call ledger_private.publish('receipt_document', 'What a signed link''s receipt says. Operator only.');
+
+-- supabase/schemas/06_billing/13_delivery.sql
+
+create function ledger_private.messaging_credentials(book_id text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'operate');
+  messaging ledger_private.messaging := (select m from ledger_private.messaging m where m.book_id = book.id);
+begin
+  if messaging.book_id is null then
+    perform ledger_private.fail('not_found', 'book_id', 'This book sends no messages.');
+  end if;
+  return messaging.settings || ledger_private.read_secrets(messaging.secret_id)
+    || jsonb_build_object('functions_url', (select s.functions_url from ledger_private.settings s));
+end;
+$$;
+call ledger_private.publish('messaging_credentials', 'Gives the Edge Functions a book''s Twilio account. Operator only.');
+
+-- What a template's variables stand for; null if what the message was about has since been undone.
+create function ledger_private.message_subject(book ledger_private.books, event text, subject_id text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  invoice ledger_private.invoices;
+  credit ledger_private.credits;
+begin
+  if event = 'invoice_issued' then
+    invoice := ledger_private.find_invoice(book, subject_id);
+    return case when invoice.void_reason is null then jsonb_build_object('number', invoice.number,
+      'amount', invoice.total::text, 'date', invoice.due_on, 'subject', invoice.subject,
+      'link', ledger_private.payer_page_url(ledger_private.sign_link(book.id, 'payer', invoice.payer_id::text, 120))) end;
+  end if;
+  credit := ledger_private.find_credit(book, subject_id, 'subject_id');
+  return (
+    select jsonb_build_object('number', r.number, 'amount', credit.amount::text, 'date', credit.true_date,
+      'subject', (select string_agg(distinct item ->> 'subject', ', ') from jsonb_array_elements(r.content -> 'items') item),
+      'link', (select s.functions_url from ledger_private.settings s)
+        || '/receipts/' || ledger_private.sign_link(book.id, 'receipt', credit.id::text, 400))
+    from ledger_private.receipts r
+    where r.book_id = book.id and r.credit_id = credit.id and ledger_private.credit_state(credit) not in ('void', 'bounced'));
+end;
+$$;
+
+create function ledger_private.message_details(book_id text, payload jsonb) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'operate');
+  given jsonb := ledger_private.parse(payload, '{"event": "invoice_issued|payment_received", "channel": "sms|whatsapp",
+    "payer_id": "id", "subject_id": "id"}');
+  about jsonb := ledger_private.message_subject(book, given ->> 'event', given ->> 'subject_id');
+begin
+  -- Asked again now, since the task was written: messages may have been turned off, or the number erased.
+  return jsonb_build_object('message', (
+    select ledger_private.denomination(book) || jsonb_build_object('to', p.phone,
+      'variables', about || jsonb_build_object('institution', book.name, 'payer', p.name))
+    from ledger_private.payers p
+    where p.book_id = book.id and p.id = (given ->> 'payer_id')::bigint and p.phone is not null and about is not null
+      and given ->> 'channel' in (select ledger_private.channels_for(book, given ->> 'event'))));
+end;
+$$;
+call ledger_private.publish('message_details', 'Whom a message goes to and what it says, or null. Operator only.');
+
+-- Callbacks arrive in any order, so a status only ever moves forward. One also settles a delivery that was unknown.
+create function ledger_private.record_message_status(book_id text, task_id text, report jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  task ledger_private.tasks := ledger_private.lock_task(ledger_private.lock_book(book_id, 'operate'), task_id);
+  given jsonb := ledger_private.parse(report,
+    '{"attempt": "1..999999999", "sid": "code", "status": "code", "error_code?": "code"}');
+  stages constant text[] := array['accepted', 'queued', 'sending', 'sent', 'failed', 'undelivered', 'delivered', 'read'];
+  is_news boolean := task.kind = 'message' and task.attempts = (given -> 'attempt')::integer and coalesce(
+    array_position(stages, given ->> 'status') > coalesce(array_position(stages, task.result ->> 'status'), 0), false)
+    -- Somebody has asked for another send, and only proof of delivery calls that off.
+    and (task.state <> 'pending' or given ->> 'status' in ('delivered', 'read'));
+  has_failed boolean := given ->> 'status' in ('failed', 'undelivered');
+begin
+  update ledger_private.tasks t
+  set result = given - 'attempt', run_at = ledger_private.now(), state = case when has_failed then 'failed' else 'done' end,
+    error = case when has_failed then concat_ws(', error ', 'Twilio reports ' || (given ->> 'status'), given ->> 'error_code') end
+  where t.book_id = task.book_id and t.id = task.id and is_news;
+  return jsonb_build_object('status', ledger_private.status(not is_news, 'updated'));
+end;
+$$;
+call ledger_private.publish('record_message_status', 'Records what Twilio says became of a message. Operator only.');
 
 -- supabase/schemas/07_schedules/01_rule.sql
 
@@ -5484,6 +6177,7 @@ create function ledger_private.run_schedules(schedules ledger_private.schedules[
 language plpgsql set search_path = '' as $$
 declare
   half integer := cardinality(schedules) / 2;
+  failed ledger_private.schedules;
 begin
   return ledger_private.post_due(schedules);
 exception
@@ -5497,7 +6191,11 @@ exception
     update ledger_private.schedules s
     set failures = s.failures + 1, error = sqlerrm,
       due_at = ledger_private.now() + interval '15 minutes' * 2 ^ least(s.failures, 4) - interval '1 minute'
-    where s.book_id = schedules[1].book_id and s.id = schedules[1].id;
+    where s.book_id = schedules[1].book_id and s.id = schedules[1].id returning * into failed;
+    perform ledger_private.announce(b, 'schedule.failed', ledger_private.occurrence_key(failed.id, failed.next_on),
+      jsonb_build_object('schedule', ledger_private.schedule_json(failed)))
+    from ledger_private.books b
+    where b.id = failed.book_id and failed.failures = 1 and ledger_private.is_heard(b, 'schedule.failed');
     return 0;
 end;
 $$;
@@ -6084,6 +6782,8 @@ create table ledger_private.connections (
   mode text not null check (mode in ('live', 'test')),
   merchant_id text not null,
   starts_on date not null,
+  -- Working days, after which money that has not settled is overdue.
+  settles_within integer not null,
   -- Account codes by purpose: clearing, unapplied, gateway_fees, tax, surcharges, bank.
   accounts jsonb not null,
   -- Stands in for the gateway's own host, for a proxy or a test.
@@ -6135,7 +6835,8 @@ create table ledger_private.facts (
   kind text not null,
   reference text collate "C" not null,
   -- Waiting: for its payment. Held: it belongs to a payment from before the connection, and posts when it settles.
-  state text not null default 'waiting' check (state in ('waiting', 'held', 'posted')),
+  -- Opening: it has settled, and posted against the opening balances.
+  state text not null default 'waiting' check (state in ('waiting', 'held', 'opening', 'posted')),
   -- Once it has left `waiting`, in the book's currency. `charged_*` then holds a foreign original.
   amount bigint not null check (amount >= 0),
   currency text not null,
@@ -6147,6 +6848,8 @@ create table ledger_private.facts (
   payment text collate "C",
   payment_id bigint,
   entry_id bigint,
+  -- The settlement whose report has it.
+  settlement text collate "C",
   -- The rest is a payment's: its second id, our order, the part that paid the gateway, and whose money it is.
   alias text collate "C",
   order_reference text collate "C",
@@ -6160,7 +6863,7 @@ create table ledger_private.facts (
 );
 create index on ledger_private.facts (book_id, connection_id, alias) where alias is not null;
 create index on ledger_private.facts (book_id, connection_id, order_reference) where order_reference is not null;
-create index on ledger_private.facts (book_id, connection_id, payment) where state = 'waiting';
+create index on ledger_private.facts (book_id, connection_id, payment) where state in ('waiting', 'opening');
 create index on ledger_private.facts (book_id, payment_id) where payment_id is not null;
 
 -- Where the gateway and the ledger disagree. One cause is one row, kept for ever.
@@ -6183,19 +6886,34 @@ create table ledger_private.discrepancies (
   foreign key (book_id, connection_id) references ledger_private.connections
 );
 
+create table ledger_private.resolutions (
+  book_id uuid not null,
+  discrepancy_id bigint not null,
+  note text not null,
+  -- What its correcting entry, if any, added to clearing.
+  to_clearing bigint not null default 0,
+  entry_id bigint,
+  recorded_by uuid,
+  recorded_at timestamptz not null default ledger_private.now(),
+  primary key (book_id, discrepancy_id),
+  foreign key (book_id, discrepancy_id) references ledger_private.discrepancies
+);
+
 call ledger_private.make_append_only('ledger_private.orders');
+call ledger_private.make_append_only('ledger_private.resolutions');
 call ledger_private.make_append_only('ledger_private.discrepancies');
 call ledger_private.show_to_members('ledger_private.connections');
 call ledger_private.show_to_members('ledger_private.orders');
 call ledger_private.show_to_members('ledger_private.gateway_events');
 call ledger_private.show_to_members('ledger_private.facts');
 call ledger_private.show_to_members('ledger_private.discrepancies');
+call ledger_private.show_to_members('ledger_private.resolutions');
 
 -- supabase/schemas/08_gateways/02_connections.sql
 
 create function ledger_private.connection_json(connection ledger_private.connections) returns jsonb
 language sql stable set search_path = ''
-return to_jsonb(connection) - '{book_id,secret_id}'::text[]
+return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
   || jsonb_build_object('webhook_path', format('/functions/v1/webhooks/%s/%s', (connection).gateway, (connection).id));
 
 create function ledger_private.find_connection(book ledger_private.books, connection_id text)
@@ -6260,7 +6978,8 @@ declare
     "gateway": "razorpay|payu|stripe", "mode": "live|test", "merchant_id": "code", "starts_on?": "date",
     "accounts?": {"clearing?": "code", "unapplied?": "code", "gateway_fees?": "code", "tax?": "code",
       "surcharges?": "code", "bank?": "code"},
-    "api_url?": "url", "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
+    "settles_within?": "1..60", "api_url?": "url",
+    "secrets": {"webhook_secret?": "secret", "key_id?": "secret", "key_secret?": "secret"}}');
   secrets jsonb := ledger_private.parse_gateway_secrets(given -> 'secrets', given ->> 'mode');
   wanted ledger_private.connections := jsonb_populate_record(null::ledger_private.connections, given);
   replayed boolean;
@@ -6273,16 +6992,17 @@ begin
     given - 'secrets' || jsonb_build_object('accounts', wanted.accounts))).replayed;
 
   if not replayed then
-    if exists (select from ledger_private.connections c where c.book_id = book.id and c.mode <> wanted.mode) then
+    if book.mode <> wanted.mode then
       perform ledger_private.fail('mixed_modes', 'mode',
         format('mode is %s, but this book''s connections are not. Keep test and live in two books.', wanted.mode));
     end if;
+    update ledger_private.books b set mode = wanted.mode where b.id = book.id;
     perform ledger_private.provide_gateway_accounts(book, wanted.accounts, wanted.gateway);
     insert into ledger_private.connections
-      (book_id, gateway, mode, merchant_id, starts_on, accounts, api_url, secret_id)
+      (book_id, gateway, mode, merchant_id, starts_on, settles_within, accounts, api_url, secret_id)
     values (book.id, wanted.gateway, wanted.mode, wanted.merchant_id,
-      coalesce(wanted.starts_on, ledger_private.today(book)), wanted.accounts, wanted.api_url,
-      ledger_private.store_secrets(secrets))
+      coalesce(wanted.starts_on, ledger_private.today(book)), coalesce(wanted.settles_within, 5),
+      wanted.accounts, wanted.api_url, ledger_private.store_secrets(secrets))
     on conflict on constraint merchant_in_one_book do nothing;
   end if;
 
@@ -6314,7 +7034,8 @@ begin
     ledger_private.parse_gateway_secrets(given -> 'secrets', connection.mode), (given -> 'overlap_hours')::integer);
 end;
 $$;
-call ledger_private.publish('rotate_gateway_secrets', 'Changes a connection''s secrets. The old ones verify for a while.');
+call ledger_private.publish('rotate_gateway_secrets',
+  'Changes a connection''s secrets. The old ones verify for a while.');
 
 create function ledger_private.list_connections(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -6364,19 +7085,29 @@ create function ledger_private.open_discrepancy(
   gateway_amount numeric, ledger_amount numeric, message text, healed boolean default false
 ) returns void
 language plpgsql set search_path = '' as $$
+declare
+  opened ledger_private.discrepancies;
 begin
   insert into ledger_private.discrepancies
     (book_id, connection_id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
   values (connection.book_id, connection.id, kind, subject, reference, gateway_amount, ledger_amount, message, healed)
-  on conflict do nothing;
+  on conflict do nothing returning * into opened;
+  perform ledger_private.announce(b, 'discrepancy.opened', opened.id::text,
+    jsonb_build_object('discrepancy', ledger_private.discrepancy_json(opened)))
+  from ledger_private.books b where b.id = opened.book_id and ledger_private.is_heard(b, 'discrepancy.opened');
 end;
 $$;
 
 create function ledger_private.discrepancy_json(discrepancy ledger_private.discrepancies) returns jsonb
 language plpgsql stable set search_path = '' as $$
+declare
+  resolution jsonb := (
+    select ledger_private.row_json(r, 'to_clearing', 'entry_id') - 'discrepancy_id' from ledger_private.resolutions r
+    where r.book_id = discrepancy.book_id and r.discrepancy_id = discrepancy.id);
 begin
   return ledger_private.row_json(discrepancy, 'id', 'gateway_amount', 'ledger_amount') - 'healed'
-    || jsonb_build_object('state', case when discrepancy.healed then 'healed' else 'open' end);
+    || jsonb_build_object('resolution', resolution,
+      'state', case when resolution is not null then 'resolved' when discrepancy.healed then 'healed' else 'open' end);
 end;
 $$;
 
@@ -6384,7 +7115,8 @@ create function ledger_private.list_discrepancies(book_id text, filter jsonb def
 language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
-  given jsonb := ledger_private.parse_filter(filter, '{"state?": "open|healed|resolved", "connection_id?": "uuid"}', 'id');
+  given jsonb := ledger_private.parse_filter(filter,
+    '{"state?": "open|healed|resolved", "connection_id?": "uuid"}', 'id');
 begin
   return ledger_private.page(array(
     select item from ledger_private.discrepancies d, ledger_private.discrepancy_json(d) item
@@ -6487,6 +7219,7 @@ begin
   draft.lines := draft.lines
     || ledger_private.gateway_lines(connection, '{surcharges}', array[earlier.surcharge - standing.surcharge]);
   entry_id := ledger_private.finish_step(step, draft, standing.held);
+  perform ledger_private.acknowledge(step, credit);
   return entry_id;
 end;
 $$;
@@ -6534,13 +7267,16 @@ $$;
 -- supabase/schemas/08_gateways/05_post_facts.sql
 
 -- A fact's own lines: clearing, and the other side where that is not a payer's money.
-create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts) returns jsonb
+create function ledger_private.fact_lines(connection ledger_private.connections, fact ledger_private.facts)
+returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   sign integer := ledger_private.clearing_sign(fact.kind);
   to_clearing numeric := fact.amount * sign;
 begin
   return case
+    -- It has been through clearing already, before its payment was known.
+    when fact.state = 'opening' then jsonb_build_array(ledger_private.line('opening_equity', to_clearing))
     when fact.kind like 'gateway_fee%' then ledger_private.gateway_lines(connection, '{gateway_fees,tax,clearing}',
       array[-sign * (fact.amount - fact.tax), -sign * fact.tax, to_clearing])
     when fact.kind like 'settlement%' then
@@ -6641,8 +7377,9 @@ begin
     for no key update;
     select array_agg(f order by f.kind <> 'payment', f.kind like 'gateway_fee%', f.id) into together
     from ledger_private.facts f
-    where f.book_id = book.id and f.connection_id = connection.id and f.state = 'waiting'
+    where f.book_id = book.id and f.connection_id = connection.id and f.state in ('waiting', 'opening')
       and f.payment in (payment.reference, payment.alias)
+      and (f.state = 'waiting' or payment.happened_on >= connection.starts_on)
     group by f.reference, f.happened_on order by bool_or(f.kind = 'payment') desc, f.happened_on, min(f.id) limit 1;
     exit when not found;
     perform ledger_private.post_facts(book, connection, payment, together);
@@ -6708,7 +7445,8 @@ declare
   ours ledger_private.orders;
 begin
   select * into known from ledger_private.facts f
-  where f.book_id = book.id and f.connection_id = connection.id and f.reference = heard.reference and f.kind = heard.kind
+  where f.book_id = book.id and f.connection_id = connection.id and f.reference = heard.reference
+    and f.kind = heard.kind
   for no key update;
 
   if (heard.amount, heard.currency) <> (known.amount, known.currency)
@@ -6717,9 +7455,15 @@ begin
     perform ledger_private.open_discrepancy(connection,
       case when heard.kind like 'gateway_fee%' then 'different_fee'
         when heard.kind = 'settlement' then 'settlement_not_sum' else 'different_amount' end,
-      heard.kind, heard.reference, heard.amount, known.amount, format('The gateway now says %s %s; the ledger has %s %s.',
+      heard.kind, heard.reference, heard.amount, known.amount,
+      format('The gateway now says %s %s; the ledger has %s %s.',
         heard.amount, heard.currency, known.amount, known.currency));
   end if;
+
+  -- A report may bring a refund or a dispute without naming its payment.
+  update ledger_private.facts f set payment = heard.payment
+  where known.state = 'opening' and known.payment = known.reference and heard.payment <> known.payment
+    and f.book_id = book.id and f.id = known.id;
 
   if known.kind = 'payment' and (num_nulls(known.alias, known.order_reference)
     > num_nulls(coalesce(known.alias, heard.alias), coalesce(known.order_reference, heard.order_reference))) then
@@ -6736,8 +7480,9 @@ end;
 $$;
 
 -- Records parsed facts and posts all that can be. Returns the ids of those that were new.
-create function ledger_private.learn_facts(book ledger_private.books, connection ledger_private.connections, given jsonb)
-returns bigint[]
+create function ledger_private.learn_facts(
+  book ledger_private.books, connection ledger_private.connections, given jsonb
+) returns bigint[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
 declare
   heard ledger_private.facts[] := array(
@@ -6759,6 +7504,11 @@ begin
       perform ledger_private.hear_again(book, connection, fact);
     end if;
   end loop;
+
+  -- Every payer before any receipt's number, which matters when a report brings many payments at once.
+  perform ledger_private.lock_payers(book, variadic array(
+    select (ledger_private.order_of(h)).payer_id from unnest(heard) h where h.kind = 'payment' and h.id = any (fresh)))
+  where cardinality(fresh) > 2;
 
   perform ledger_private.post_waiting(book, connection, p.id)
   from (
@@ -6840,7 +7590,8 @@ begin
   end if;
   insert into ledger_private.gateway_events (book_id, connection_id, digest, type, body, facts, state, error)
   values (book.id, connection.id, sha256(bytes), given ->> 'type', bytes, given -> 'facts',
-    case when given ? 'error' then 'failed' when given ? 'question' then 'waiting' else 'ignored' end, given ->> 'error')
+    case when given ? 'error' then 'failed' when given ? 'question' then 'waiting' else 'ignored' end,
+    given ->> 'error')
   on conflict do nothing returning * into stored;
   replayed := not found;
   if replayed then
@@ -6859,13 +7610,15 @@ end;
 $$;
 call ledger_private.publish('receive_gateway_event', 'Stores a verified webhook and posts its facts. Operator only.');
 
-create function ledger_private.lock_event(book ledger_private.books, event_id text) returns ledger_private.gateway_events
+create function ledger_private.lock_event(book ledger_private.books, event_id text)
+returns ledger_private.gateway_events
 language plpgsql set search_path = '' as $$
 declare
   wanted bigint := ledger_private.as_id(event_id);
   event ledger_private.gateway_events;
 begin
-  select * into event from ledger_private.gateway_events e where e.book_id = book.id and e.id = wanted for no key update;
+  select * into event from ledger_private.gateway_events e where e.book_id = book.id and e.id = wanted
+  for no key update;
   if not found then
     perform ledger_private.refuse_unknown('event_id', event_id, 'event');
   end if;
@@ -6954,7 +7707,7 @@ language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter,
-    '{"state?": "waiting|held|posted", "kind?": "code", "reference?": "key", "unapplied?": "boolean"}', 'id');
+    '{"state?": "waiting|held|opening|posted", "kind?": "code", "reference?": "key", "unapplied?": "boolean"}', 'id');
 begin
   return ledger_private.page(array(
     select ledger_private.fact_json(f) from ledger_private.facts f
@@ -6987,10 +7740,12 @@ create function ledger_private.assign_payment(book_id text, assignment jsonb) re
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  given jsonb := ledger_private.parse(assignment, '{"fact_id": "name", "payer": "code", "invoices?": ["name", 0, 100]}');
+  given jsonb := ledger_private.parse(assignment,
+    '{"fact_id": "name", "payer": "code", "invoices?": ["name", 0, 100]}');
   payment ledger_private.facts := ledger_private.lock_payment(book, given ->> 'fact_id');
   payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
-  holder bigint := (select c.payer_id from ledger_private.credits c where c.book_id = book.id and c.id = payment.credit_id);
+  holder bigint := (
+    select c.payer_id from ledger_private.credits c where c.book_id = book.id and c.id = payment.credit_id);
 begin
   if holder <> payer.id then
     perform ledger_private.fail('already_assigned', 'payer', format('This payment belongs to %s. Unassign it first.',
@@ -7040,7 +7795,8 @@ begin
   return ledger_private.credit_result(book, 'payment', credit.id, replayed => false);
 end;
 $$;
-call ledger_private.publish('unassign_payment', 'Takes a gateway payment from the wrong payer, back to unapplied money.');
+call ledger_private.publish('unassign_payment',
+  'Takes a gateway payment from the wrong payer, back to unapplied money.');
 
 -- supabase/schemas/08_gateways/09_checkout.sql
 
@@ -7090,13 +7846,18 @@ declare
   book ledger_private.books := ledger_private.authorize(payer.book_id::text, 'operate');
 begin
   return ledger_private.payer_balance_json(book, payer.id, ledger_private.today(book)) || jsonb_build_object(
-    'book', jsonb_build_object('name', book.name, 'currency', book.currency, 'exponent', book.exponent,
-      'locale', book.locale, 'today', ledger_private.today(book)),
+    'book', ledger_private.denomination(book)
+      || jsonb_build_object('name', book.name, 'today', ledger_private.today(book)),
     'payer', jsonb_build_object('name', payer.name),
     'gateways', array(select distinct c.gateway from ledger_private.connections c where c.book_id = book.id order by 1),
     'invoices', array(
       select ledger_private.invoice_json(i) - '{key,payer,segment,memo,late_fee,void_reason}'::text[]
-      from ledger_private.payable_invoices(book, payer.id) i));
+      from ledger_private.payable_invoices(book, payer.id) i),
+    'receipts', array(
+      select ledger_private.receipt_json(c) - 'payer' from ledger_private.credits c
+      where c.book_id = book.id and c.payer_id = payer.id and c.kind = 'payment'
+        and ledger_private.credit_state(c) <> 'void'
+      order by c.id desc limit 100));
 end;
 $$;
 call ledger_private.publish('payer_page', 'What the holder of a payer''s link may see. Operator only.');
@@ -7137,7 +7898,8 @@ declare
     "remote_id?": "key", "payer": "code", "amount": "amount", "invoices?": ["name", 0, 100]}');
   connection ledger_private.connections := ledger_private.find_connection(book, given ->> 'connection_id');
   payer ledger_private.payers := ledger_private.find_payer(book, given ->> 'payer');
-  replayed boolean := (ledger_private.claim_key(book, 'order:' || connection.id, given ->> 'reference', given)).replayed;
+  replayed boolean :=
+    (ledger_private.claim_key(book, 'order:' || connection.id, given ->> 'reference', given)).replayed;
 begin
   if not replayed then
     perform ledger_private.named_invoices(book, payer.id, given -> 'invoices');
@@ -7170,7 +7932,1182 @@ end;
 $$;
 call ledger_private.publish('checkout_order', 'One of a link''s orders, and whether it is paid. Operator only.');
 
--- supabase/schemas/11_maintenance/01_sweep.sql
+-- supabase/schemas/09_reconciliation/01_tables.sql
+
+-- The watermark: the last day whose report has been fetched whole, and when to look at the next.
+alter table ledger_private.connections
+  add reconciled_through date,
+  add next_night_at timestamptz not null default '-infinity';
+create index on ledger_private.connections (next_night_at);
+
+create index on ledger_private.facts (book_id, connection_id, happened_on)
+where settlement is null and state in ('posted', 'opening') and amount > 0 and kind not like 'settlement%';
+
+-- Each line of a settlement report, once, whether it came by API or in a file.
+create table ledger_private.report_lines (
+  book_id uuid not null,
+  connection_id uuid not null,
+  settlement text collate "C" not null,
+  key text collate "C" not null,
+  reference text collate "C" not null,
+  -- What the line adds to the settlement: as the gateway says, and as the facts that it matched do.
+  net bigint not null,
+  ledger_net numeric not null,
+  primary key (book_id, connection_id, settlement, key),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+create index on ledger_private.report_lines (book_id, connection_id) where net <> ledger_net;
+
+-- The running totals of each settlement's lines.
+create table ledger_private.settlements (
+  book_id uuid not null,
+  connection_id uuid not null,
+  reference text collate "C" not null,
+  settled_on date not null,
+  line_count integer not null,
+  lines_net numeric not null,
+  ledger_net numeric not null,
+  primary key (book_id, connection_id, reference),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+create index on ledger_private.settlements (book_id, connection_id, settled_on);
+
+create table ledger_private.nights (
+  book_id uuid not null,
+  connection_id uuid not null,
+  day date not null,
+  -- How far the worker has got with the report, so that another can go on if it dies.
+  pages integer not null default 0,
+  cursor jsonb,
+  -- Null until a whole report has been matched.
+  line_count integer,
+  gateway_total numeric,
+  ledger_total numeric,
+  clearing_balance numeric,
+  primary key (book_id, connection_id, day),
+  foreign key (book_id, connection_id) references ledger_private.connections
+);
+
+call ledger_private.make_append_only('ledger_private.report_lines');
+call ledger_private.show_to_members('ledger_private.report_lines');
+call ledger_private.show_to_members('ledger_private.settlements');
+call ledger_private.show_to_members('ledger_private.nights');
+
+-- One report at a time for a connection, so that a file and the worker cannot both count a line.
+create function ledger_private.lock_reports(connection ledger_private.connections) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform pg_advisory_xact_lock(uuid_hash_extended(connection.id, 2));
+end;
+$$;
+
+-- supabase/schemas/09_reconciliation/02_match.sql
+
+-- `amount` is unsigned and `net` signed. `fee` includes `tax`, and is negative if given back.
+-- `label` is the gateway's own word.
+create type ledger_private.report_line as (
+  type text, label text, key text, reference text, alias text, payment text, "order" text, currency text,
+  amount bigint, fee bigint, tax bigint, net bigint, at bigint, settlement text, settled_on date
+);
+
+create function ledger_private.report_line_shape() returns jsonb
+language sql immutable set search_path = ''
+return '{"type": "payment|refund|refund_failure|dispute|dispute_reversal|gateway_fee|gateway_fee_reversal|unknown",
+  "label?": "name", "key?": "key",
+  "reference": "key", "alias?": "key", "payment?": "key", "order?": "key", "currency?": "code",
+  "amount": "amount_or_zero", "fee?": "signed_amount", "tax?": "amount_or_zero", "net": "signed_amount",
+  "at?": "unix_time", "settlement": "key", "settled_on": "date"}'::jsonb;
+
+create function ledger_private.find_fact(connection ledger_private.connections, kind text, reference text)
+returns ledger_private.facts
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select f from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id
+      and f.reference = find_fact.reference and f.kind = find_fact.kind);
+end;
+$$;
+
+-- Fills a line's defaults, and names a payment as the ledger does: a report may know it only by its second id.
+create function ledger_private.to_report_line(
+  book ledger_private.books, connection ledger_private.connections, given jsonb
+) returns ledger_private.report_line
+language plpgsql stable set search_path = '' as $$
+declare
+  line ledger_private.report_line := jsonb_populate_record(null::ledger_private.report_line, given);
+begin
+  if line.currency <> book.currency then
+    perform ledger_private.fail('wrong_currency', 'currency',
+      format('The line for %s is in %s, but the book is in %s.', line.reference, line.currency, book.currency));
+  elsif line.type = 'payment' then
+    line.reference := coalesce((ledger_private.find_payment(connection, line.reference)).reference, line.reference);
+    line.payment := line.reference;
+  elsif line.type not like 'gateway_fee%' and line.payment is null then
+    line.payment := coalesce((ledger_private.find_fact(connection, line.type, line.reference)).payment, line.reference);
+  end if;
+  line.key := concat_ws(':', line.type, line.reference, line.key);
+  line.at := coalesce(line.at, extract(epoch from ledger_private.midnight(book, line.settled_on)));
+  return line;
+end;
+$$;
+
+-- A dispute and its reversal share a reference, as do a refund and its failure. Each line has only its own fee.
+create function ledger_private.fee_kind_of(line ledger_private.report_line) returns text
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case
+    when line.type like 'gateway_fee%' then line.type
+    when line.fee > 0 then 'gateway_fee'
+    when line.fee < 0 or line.type in ('refund_failure', 'dispute_reversal') then 'gateway_fee_reversal'
+    else 'gateway_fee'
+  end;
+end;
+$$;
+
+-- The facts in a line that the ledger lacks or has otherwise. A gateway fee first heard of here is dated here.
+create function ledger_private.news_in(
+  book ledger_private.books, connection ledger_private.connections, line ledger_private.report_line
+) returns setof jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  known ledger_private.facts := ledger_private.find_fact(connection, line.type, line.reference);
+  about jsonb := jsonb_build_object('reference', line.reference, 'at', line.at, 'payment', line.payment);
+  fee_kind text := ledger_private.fee_kind_of(line);
+begin
+  -- Settled twice, which is the one thing to say about it.
+  if known.settlement is not null then
+    return;
+  end if;
+  if known.id is null or (known.currency = book.currency and known.amount <> line.amount)
+    or (known.kind = 'payment' and (known.alias is null and line.alias is not null
+      or known.order_reference is null and line."order" is not null)) then
+    return next about || jsonb_build_object('kind', line.type, 'amount', line.amount, 'alias', line.alias,
+      'order', line."order", 'tax', case when line.type like 'gateway_fee%' then coalesce(line.tax, 0) else 0 end);
+  end if;
+  if line.type not like 'gateway_fee%'
+    and coalesce((ledger_private.find_fact(connection, fee_kind, line.reference)).amount, 0) <> abs(line.fee) then
+    return next about || jsonb_build_object('kind', fee_kind, 'amount', abs(line.fee), 'tax', coalesce(line.tax, 0),
+      'at', case when known.id is null then line.at
+        else greatest(line.at, extract(epoch from ledger_private.midnight(book, line.settled_on))::bigint) end);
+  end if;
+end;
+$$;
+
+-- Money that has settled must pass through clearing. If its payment is from before the connection, or is not known at
+-- all, the other side is the opening balances.
+create function ledger_private.post_to_opening(
+  book ledger_private.books, connection ledger_private.connections, fact ledger_private.facts, day date
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  lines jsonb := ledger_private.fact_lines(connection, fact);
+  posted_as bigint;
+begin
+  if fact.kind not like 'gateway_fee%' and fact.amount > 0 then
+    lines := lines || ledger_private.line(ledger_private.opening_account(book),
+      -fact.amount * ledger_private.clearing_sign(fact.kind));
+  end if;
+  fact.happened_on := day;
+  posted_as := ledger_private.write_unless_empty(ledger_private.gateway_draft(connection, fact, fact.kind, lines));
+  update ledger_private.facts f
+  set state = case when f.kind like 'gateway_fee%' then 'posted' else 'opening' end, entry_id = posted_as
+  where f.book_id = book.id and f.id = fact.id;
+end;
+$$;
+
+-- Marks a line's facts as settled, says what is wrong with it if anything is, and returns their net.
+create function ledger_private.settle_line(
+  book ledger_private.books, connection ledger_private.connections, line ledger_private.report_line, fresh bigint[]
+) returns numeric
+language plpgsql set search_path = '' as $$
+declare
+  fact ledger_private.facts;
+  fee_kind text := ledger_private.fee_kind_of(line);
+  ledger_net numeric := 0;
+begin
+  if line.type = 'unknown' then
+    perform ledger_private.open_discrepancy(connection, 'unknown_line', coalesce(line.label, 'unknown'), line.reference,
+      line.net, 0, format('Settlement %s has a line of a type that the ledger does not post.', line.settlement));
+    return 0;
+  end if;
+
+  for fact in
+    select * from ledger_private.facts f
+    where f.book_id = book.id and f.connection_id = connection.id and f.reference = line.reference
+      and f.kind in (line.type, fee_kind)
+    order by f.kind <> line.type for no key update
+  loop
+    if fact.settlement is not null then
+      continue when fact.kind <> line.type;
+      perform ledger_private.open_discrepancy(connection, 'settled_twice', line.type, line.reference, line.net, 0,
+        format('It is in settlement %s, and again in %s.', fact.settlement, line.settlement));
+      return 0;
+    elsif fact.id = any (fresh) and fact.kind not like 'gateway_fee%' and fact.state <> 'held' then
+      perform ledger_private.open_discrepancy(connection, 'missing_in_ledger', fact.kind, fact.reference, fact.amount,
+        0, format('No webhook brought it. It was posted from settlement %s.', line.settlement), healed => true);
+    end if;
+    -- Without its payment, only the report can say what a foreign refund or dispute is worth.
+    if fact.currency <> book.currency then
+      update ledger_private.facts f
+      set charged_amount = f.amount, charged_currency = f.currency, amount = line.amount, currency = book.currency
+      where f.book_id = book.id and f.id = fact.id returning * into fact;
+    end if;
+    perform ledger_private.post_to_opening(book, connection, fact, line.settled_on)
+    where fact.state in ('held', 'waiting');
+    update ledger_private.facts f set settlement = line.settlement where f.book_id = book.id and f.id = fact.id;
+    ledger_net := ledger_net + fact.amount * ledger_private.clearing_sign(fact.kind);
+  end loop;
+
+  if ledger_net <> line.net and not exists (
+    select from ledger_private.discrepancies d
+    where d.book_id = book.id and d.connection_id = connection.id and d.reference = line.reference
+      and d.kind in ('different_amount', 'different_fee')
+  ) then
+    perform ledger_private.open_discrepancy(connection, 'different_amount', line.type, line.reference, line.net,
+      ledger_net, 'The line''s net is not its amount less its gateway fee.');
+  end if;
+  return ledger_net;
+end;
+$$;
+
+-- Joins a page of lines against the ledger. Lines seen before, or settled before the connection began, change nothing.
+create function ledger_private.match_lines(
+  book ledger_private.books, connection ledger_private.connections, given jsonb
+) returns integer
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
+as $$
+declare
+  lines ledger_private.report_line[];
+  fresh bigint[];
+begin
+  lines := array(
+    select distinct on (l.settlement, l.key) l
+    from jsonb_array_elements(given) g, ledger_private.to_report_line(book, connection, g) l
+    where l.settled_on >= connection.starts_on and (
+      select true from ledger_private.report_lines r
+      where r.book_id = book.id and r.connection_id = connection.id and r.settlement = l.settlement and r.key = l.key
+    ) is null);
+
+  fresh := ledger_private.learn_facts(book, connection, to_jsonb(array(
+    select jsonb_strip_nulls(news) from unnest(lines) l, ledger_private.news_in(book, connection, l) news
+    where l.type <> 'unknown')));
+
+  with matched as materialized (
+    select l.*, ledger_private.settle_line(book, connection, l, fresh) as ledger_net from unnest(lines) l
+  ), stored as (
+    insert into ledger_private.report_lines (book_id, connection_id, settlement, key, reference, net, ledger_net)
+    select book.id, connection.id, m.settlement, m.key, m.reference, m.net, m.ledger_net from matched m
+  )
+  insert into ledger_private.settlements as s
+  select book.id, connection.id, m.settlement, min(m.settled_on), count(*), sum(m.net), sum(m.ledger_net)
+  from matched m group by m.settlement
+  on conflict on constraint settlements_pkey do update set line_count = s.line_count + excluded.line_count,
+    lines_net = s.lines_net + excluded.lines_net, ledger_net = s.ledger_net + excluded.ledger_net;
+  return cardinality(lines);
+end;
+$$;
+
+-- A page of a report: its lines, and the amounts that the gateway states for its settlements.
+create function ledger_private.report_page_shape() returns jsonb
+language sql immutable set search_path = ''
+return jsonb_build_object('lines', jsonb_build_array(ledger_private.report_line_shape(), 0, 500),
+  'settlements?', '[{"reference": "key", "amount": "signed_amount", "settled_on": "date"}, 0, 500]'::jsonb);
+
+create function ledger_private.learn_settlement(
+  book ledger_private.books, connection ledger_private.connections, reference text, amount numeric, day date
+) returns void
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.learn_facts(book, connection, jsonb_build_array(jsonb_build_object(
+    'kind', case when amount < 0 then 'settlement_debit' else 'settlement' end, 'reference', reference,
+    'amount', abs(amount), 'at', extract(epoch from ledger_private.midnight(book, day))::bigint)));
+end;
+$$;
+
+create function ledger_private.match_page(book ledger_private.books, connection ledger_private.connections, page jsonb)
+returns integer
+language plpgsql set search_path = '' as $$
+declare
+  stated record;
+begin
+  for stated in
+    select * from jsonb_to_recordset(page -> 'settlements') s (reference text, amount numeric, settled_on date)
+    where s.settled_on >= connection.starts_on
+  loop
+    perform ledger_private.learn_settlement(book, connection, stated.reference, stated.amount, stated.settled_on);
+    insert into ledger_private.settlements values (book.id, connection.id, stated.reference, stated.settled_on, 0, 0, 0)
+    on conflict do nothing;
+  end loop;
+  return ledger_private.match_lines(book, connection, page -> 'lines');
+end;
+$$;
+
+-- supabase/schemas/09_reconciliation/03_close_night.sql
+
+-- What the ledger has moved to the bank for a settlement, or null if nothing has said how much.
+create function ledger_private.banked(connection ledger_private.connections, reference text) returns numeric
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    select -sum(f.amount * ledger_private.clearing_sign(f.kind)) from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id and f.reference = banked.reference
+      and f.kind in ('settlement', 'settlement_debit'));
+end;
+$$;
+
+-- Once a day's report is whole: each settlement reaches the bank, and the night's totals are stored.
+create function ledger_private.close_night(book ledger_private.books, connection ledger_private.connections, night date)
+returns void
+language plpgsql set search_path = '' as $$
+declare
+  settlement ledger_private.settlements;
+  stated numeric;
+  totals ledger_private.nights := row(book.id, connection.id, night, 0, null, 0, 0, 0, null);
+begin
+  for settlement in
+    select * from ledger_private.settlements s
+    where s.book_id = book.id and s.connection_id = connection.id and s.settled_on = night order by s.reference
+  loop
+    stated := (select ledger_private.banked(connection, settlement.reference));
+    if stated is null then
+      perform ledger_private.learn_settlement(book, connection, settlement.reference, settlement.lines_net, night);
+    elsif stated <> settlement.lines_net then
+      perform ledger_private.open_discrepancy(connection, 'settlement_not_sum', 'settlement', settlement.reference,
+        stated, settlement.lines_net,
+        format('The settlement is %s, but its lines add up to %s.', stated, settlement.lines_net));
+    end if;
+    totals.line_count := totals.line_count + settlement.line_count;
+    totals.gateway_total := totals.gateway_total + coalesce(stated, settlement.lines_net);
+    totals.ledger_total := totals.ledger_total + settlement.ledger_net;
+  end loop;
+
+  select coalesce(sum(l.amount), 0) into totals.clearing_balance from ledger_private.lines l
+  where l.book_id = book.id and l.account = connection.accounts ->> 'clearing' and l.date <= night;
+  insert into ledger_private.nights as n values (totals.*)
+  on conflict on constraint nights_pkey do update
+  set line_count = excluded.line_count, gateway_total = excluded.gateway_total, ledger_total = excluded.ledger_total,
+    clearing_balance = excluded.clearing_balance
+  where (n.line_count, n.gateway_total) is distinct from (excluded.line_count, excluded.gateway_total);
+end;
+$$;
+
+create function ledger_private.working_days_before(book ledger_private.books, day date, days integer) returns date
+language plpgsql immutable set search_path = '' as $$
+begin
+  for i in 1 .. days loop
+    day := ledger_private.shifted(day - 1, 'previous', book);
+  end loop;
+  return day;
+end;
+$$;
+
+-- Money in transit is a discrepancy only once it is overdue, and stops being one if it settles after all.
+-- `since` is the first day from which every report has been seen.
+create function ledger_private.check_transit(
+  book ledger_private.books, connection ledger_private.connections, since date, through date
+) returns void
+language plpgsql set search_path = '' as $$
+declare
+  overdue_on date := ledger_private.working_days_before(book, through, connection.settles_within);
+  -- Foreign payments take about a week longer.
+  foreign_overdue_on date := ledger_private.working_days_before(book, overdue_on, 5);
+begin
+  perform ledger_private.open_discrepancy(connection, 'missing_at_gateway', f.kind, f.reference, 0, f.amount,
+    format('It was posted for %s, and is in no settlement through %s.',
+      ledger_private.iso(f.happened_on), ledger_private.iso(through)))
+  from ledger_private.facts f
+  where f.book_id = book.id and f.connection_id = connection.id and f.happened_on between since and overdue_on
+    and f.settlement is null and f.state = 'posted' and f.amount > 0 and f.kind not like 'settlement%'
+    and f.kind in ('payment', 'refund', 'dispute')
+    and (f.charged_currency is null or f.happened_on <= foreign_overdue_on)
+    and (f.kind <> 'refund' or (ledger_private.find_fact(connection, 'refund_failure', f.reference)).id is null);
+
+  insert into ledger_private.resolutions (book_id, discrepancy_id, note)
+  select book.id, d.id, 'It settled after all, in ' || f.settlement || '.'
+  from ledger_private.discrepancies d, ledger_private.find_fact(connection, d.subject, d.reference) f
+  where d.book_id = book.id and d.connection_id = connection.id and d.kind = 'missing_at_gateway'
+    and f.settlement is not null
+  on conflict do nothing;
+end;
+$$;
+
+-- supabase/schemas/09_reconciliation/04_nightly.sql
+
+create function ledger_private.night_key(connection_id uuid, day date) returns text
+language sql stable set search_path = ''
+return connection_id || ':' || ledger_private.iso(day);
+
+-- Gives the worker the day after the watermark, from 02:30 on the morning that follows it. Nights go in order, one at
+-- a time. A connection without an API key is left to files.
+create function ledger_private.plan_night(book ledger_private.books, connection ledger_private.connections) returns void
+language plpgsql set search_path = '' as $$
+declare
+  last_ready date := ((ledger_private.now() at time zone book.time_zone) - interval '2:30')::date - 1;
+  night date := coalesce(connection.reconciled_through + 1, connection.starts_on);
+  secrets jsonb := ledger_private.read_secrets(connection.secret_id) -> 'secrets';
+begin
+  if night <= last_ready and (secrets ? 'key_secret' or (connection.gateway = 'payu' and secrets <> '{}')) then
+    insert into ledger_private.nights (book_id, connection_id, day) values (book.id, connection.id, night)
+    on conflict do nothing;
+    perform ledger_private.add_task(book.id, 'reconcile', ledger_private.night_key(connection.id, night),
+      'reports:' || connection.id, jsonb_build_object('connection_id', connection.id, 'day', night));
+    -- A night is never given up: every later one waits for it.
+    perform ledger_private.restate_task(t, 'pending') from ledger_private.tasks t
+    where t.book_id = book.id and t.kind = 'reconcile' and t.key = ledger_private.night_key(connection.id, night)
+      and t.state in ('failed', 'cancelled');
+  end if;
+  update ledger_private.connections c
+  set next_night_at = greatest((last_ready + 2 + time '02:30') at time zone book.time_zone,
+    ledger_private.now() + interval '1 second')
+  where c.book_id = book.id and c.id = connection.id;
+end;
+$$;
+
+-- One batch of the sweep. Returns whether it found any work.
+create function ledger_private.sweep_nights() returns boolean
+language plpgsql set search_path = '' as $$
+begin
+  perform ledger_private.plan_night((select b from ledger_private.books b where b.id = (due.c).book_id), due.c)
+  from (
+    select c from ledger_private.connections c where c.next_night_at <= ledger_private.now()
+    order by c.next_night_at limit 250 for no key update skip locked) due;
+  return found;
+end;
+$$;
+
+create function ledger_private.night_progress(connection_id text, day text) returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+  book ledger_private.books := ledger_private.authorize(connection.book_id::text, 'operate');
+  night date := ledger_private.parse_argument('day', day, 'date')::date;
+begin
+  return jsonb_build_object('done', coalesce(connection.reconciled_through >= night, false), 'pages', 0, 'cursor', null,
+    'from', extract(epoch from ledger_private.midnight(book, night))::bigint,
+    'until', extract(epoch from ledger_private.midnight(book, night + 1))::bigint
+  ) || coalesce((
+    select jsonb_build_object('pages', n.pages, 'cursor', n.cursor) from ledger_private.nights n
+    where n.book_id = book.id and n.connection_id = connection.id and n.day = night), '{}');
+end;
+$$;
+call ledger_private.publish('night_progress', 'Where the worker should go on with a day''s report. Operator only.');
+
+-- A page and its cursor are one write. Only the last page, the one without a cursor, moves the watermark.
+create function ledger_private.record_report_page(connection_id text, page jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  connection ledger_private.connections := ledger_private.operator_connection(connection_id);
+  book ledger_private.books := ledger_private.lock_book(connection.book_id::text, 'operate');
+  given jsonb := ledger_private.parse(page,
+    ledger_private.report_page_shape() || '{"day": "date", "number": "1..999999", "next?": "metadata"}');
+  night date := (given ->> 'day')::date;
+begin
+  perform ledger_private.lock_reports(connection);
+  -- The connection before its night, which is the sweep's order too.
+  select * into connection from ledger_private.connections c where c.id = connection.id for no key update;
+  update ledger_private.nights n set pages = n.pages + 1, cursor = given -> 'next'
+  where n.book_id = book.id and n.connection_id = connection.id and n.day = night
+    and n.pages + 1 = (given -> 'number')::integer
+    and night = coalesce(connection.reconciled_through + 1, connection.starts_on);
+  if not found then
+    return jsonb_build_object('status', 'replayed');
+  end if;
+
+  perform ledger_private.match_page(book, connection, given);
+  if not given ? 'next' then
+    -- A gateway's day need not be the book's, so its report may add to the day before.
+    perform ledger_private.close_night(book, connection, n.day) from ledger_private.nights n
+    where n.book_id = book.id and n.connection_id = connection.id and n.day = night - 1 and n.line_count < (
+      select sum(s.line_count) from ledger_private.settlements s
+      where s.book_id = book.id and s.connection_id = connection.id and s.settled_on = night - 1);
+    perform ledger_private.close_night(book, connection, night);
+    perform ledger_private.check_transit(book, connection, connection.starts_on, night);
+    update ledger_private.connections c set reconciled_through = night
+    where c.book_id = book.id and c.id = connection.id returning * into connection;
+    perform ledger_private.plan_night(book, connection);
+  end if;
+  return jsonb_build_object('status', 'posted');
+end;
+$$;
+call ledger_private.publish('record_report_page', 'Matches one page of a day''s report. Operator only.');
+
+-- supabase/schemas/09_reconciliation/05_files.sql
+
+create function ledger_private.match_report(book_id text, connection_id text, page jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  connection ledger_private.connections := ledger_private.find_connection(book, connection_id);
+  given jsonb := ledger_private.parse(page, ledger_private.report_page_shape());
+  matched integer;
+begin
+  perform ledger_private.lock_reports(connection);
+  matched := ledger_private.match_page(book, connection, given);
+  return jsonb_build_object('status', ledger_private.status(matched = 0, 'posted'), 'new_lines', matched);
+end;
+$$;
+call ledger_private.publish('match_report', 'Matches a page of a settlement report that came as a file.');
+
+create function ledger_private.finish_report(book_id text, connection_id text, days jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  connection ledger_private.connections := ledger_private.find_connection(book, connection_id);
+  covered daterange := ledger_private.days_of(ledger_private.parse(days, '{"from": "date", "to": "date"}'));
+  nights date[];
+begin
+  perform ledger_private.lock_reports(connection);
+  -- Not a day that the worker is halfway through: its settlements would be banked short.
+  nights := array(
+    select distinct s.settled_on from ledger_private.settlements s
+    where s.book_id = book.id and s.connection_id = connection.id and s.settled_on <@ covered and not exists (
+      select from ledger_private.nights n
+      where n.book_id = book.id and n.connection_id = connection.id and n.day = s.settled_on and n.cursor is not null)
+    order by 1);
+  perform ledger_private.close_night(book, connection, night) from unnest(nights) night;
+  perform ledger_private.check_transit(book, connection, lower(covered), upper(covered) - 1);
+  return jsonb_build_object('status', 'updated', 'nights', array(
+    select ledger_private.night_json(n) from ledger_private.nights n
+    where n.book_id = book.id and n.connection_id = connection.id and n.day = any (nights) order by n.day));
+end;
+$$;
+call ledger_private.publish('finish_report', 'Banks a file''s settlements and stores its nights, once all is matched.');
+
+-- supabase/schemas/09_reconciliation/06_resolve.sql
+
+create function ledger_private.resolve_discrepancy(book_id text, resolution jsonb) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book(book_id, 'post');
+  given jsonb := ledger_private.parse(resolution, '{"discrepancy_id": "name", "note": "reason",
+    "correction?": {"account": "code", "amount": "signed_amount", "date?": "date"}}');
+  wanted bigint := ledger_private.as_id(given ->> 'discrepancy_id');
+  discrepancy ledger_private.discrepancies :=
+    (select d from ledger_private.discrepancies d where d.book_id = book.id and d.id = wanted);
+  correction jsonb := given -> 'correction';
+  to_clearing numeric := coalesce((correction ->> 'amount')::numeric, 0);
+  replayed boolean;
+  posted_as bigint;
+begin
+  if discrepancy.id is null then
+    perform ledger_private.refuse_unknown('discrepancy_id', given ->> 'discrepancy_id', 'discrepancy');
+  end if;
+  perform ledger_private.lock_reports(ledger_private.find_connection(book, discrepancy.connection_id::text));
+  replayed := (ledger_private.claim_key(book, 'resolution', discrepancy.id::text, given)).replayed;
+
+  if not replayed then
+    if exists (select from ledger_private.resolutions r where r.book_id = book.id and r.discrepancy_id = wanted) then
+      perform ledger_private.fail('key_conflict', 'discrepancy_id', 'This has settled since, and needs nothing more.');
+    elsif to_clearing <> 0 then
+      perform ledger_private.require_account(book, correction ->> 'account', 'correction.account');
+      posted_as := ledger_private.write_unless_empty(ledger_private.new_draft(book.id, 'reconciliation',
+        jsonb_build_object('key', wanted::text, 'source_id', wanted, 'date', correction -> 'date', 'path', 'correction',
+        'memo', left(discrepancy.reference || ': ' || (given ->> 'note'), 1000),
+        'lines', ledger_private.gateway_lines(ledger_private.find_connection(book, discrepancy.connection_id::text),
+          '{clearing}', array[to_clearing]) || ledger_private.line(correction ->> 'account', -to_clearing))));
+    end if;
+    insert into ledger_private.resolutions (book_id, discrepancy_id, note, to_clearing, entry_id, recorded_by)
+    values (book.id, wanted, given ->> 'note', to_clearing, posted_as, ledger_private.caller());
+  end if;
+  return jsonb_build_object('status', ledger_private.status(replayed, 'created'),
+    'discrepancy', ledger_private.discrepancy_json(discrepancy));
+end;
+$$;
+call ledger_private.publish('resolve_discrepancy',
+  'Closes a discrepancy with a note and, if money must move, an entry.');
+
+-- supabase/schemas/09_reconciliation/07_read.sql
+
+create function ledger_private.night_json(night ledger_private.nights) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  trouble text := (
+    select t.error from ledger_private.tasks t
+    where t.book_id = night.book_id and t.kind = 'reconcile' and t.state <> 'done'
+      and t.key = ledger_private.night_key(night.connection_id, night.day));
+begin
+  return ledger_private.row_json(night, 'gateway_total', 'ledger_total', 'clearing_balance') - '{cursor,pages}'::text[]
+    || jsonb_build_object('difference', (night.gateway_total - night.ledger_total)::text, 'error', trouble, 'state',
+      case when trouble is not null then 'failing' when night.line_count is null then 'fetching' else 'done' end);
+end;
+$$;
+
+create function ledger_private.list_nights(book_id text, connection_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  connection ledger_private.connections :=
+    ledger_private.find_connection(ledger_private.authorize(book_id, 'read'), connection_id);
+  given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'date');
+begin
+  return ledger_private.page(array(
+    select ledger_private.night_json(n) from ledger_private.nights n
+    where n.book_id = connection.book_id and n.connection_id = connection.id and n.day <@ ledger_private.days_of(given)
+      and n.day < coalesce(given ->> 'cursor', 'infinity')::date
+    order by n.day desc limit ledger_private.fetch_size(given)), given, 'day');
+end;
+$$;
+call ledger_private.publish('list_nights', 'Lists each night''s totals and their difference, newest first.');
+
+-- Everything that keeps a connection's share of clearing from zero. The amounts add up to that share.
+create function ledger_private.clearing_items(connection ledger_private.connections)
+returns table (reference text, reasons text[], amount numeric)
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select part.reference, array_agg(distinct part.reason), sum(part.amount)
+  from (
+    select f.reference, 'in_transit' as reason, f.amount::numeric * ledger_private.clearing_sign(f.kind) as amount
+    from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id
+      and f.settlement is null and f.state in ('posted', 'opening') and f.amount > 0 and f.kind not like 'settlement%'
+    union all
+    select l.reference, 'settled_otherwise', l.ledger_net - l.net from ledger_private.report_lines l
+    where l.book_id = connection.book_id and l.connection_id = connection.id and l.net <> l.ledger_net
+    union all
+    select s.reference, 'settlement', s.lines_net from ledger_private.settlements s
+    where s.book_id = connection.book_id and s.connection_id = connection.id
+    union all
+    select f.reference, 'settlement', f.amount * ledger_private.clearing_sign(f.kind) from ledger_private.facts f
+    where f.book_id = connection.book_id and f.connection_id = connection.id
+      and f.kind like 'settlement%' and f.state = 'posted'
+    union all
+    select d.reference, 'corrected', r.to_clearing
+    from ledger_private.resolutions r
+    join ledger_private.discrepancies d on d.book_id = r.book_id and d.id = r.discrepancy_id
+    where r.book_id = connection.book_id and d.connection_id = connection.id and r.to_clearing <> 0
+  ) part
+  group by part.reference having sum(part.amount) <> 0;
+end;
+$$;
+
+create function ledger_private.explain_clearing(book_id text, connection_id text, filter jsonb default '{}')
+returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  connection ledger_private.connections :=
+    ledger_private.find_connection(ledger_private.authorize(book_id, 'read'), connection_id);
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'key');
+begin
+  return ledger_private.page(array(
+    select ledger_private.row_json(i, 'amount') from ledger_private.clearing_items(connection) i
+    where i.reference collate "C" > coalesce(given ->> 'cursor', '')
+    order by i.reference collate "C" limit ledger_private.fetch_size(given)), given, 'reference');
+end;
+$$;
+call ledger_private.publish('explain_clearing', 'Lists, by the gateway''s ids, what makes up the clearing balance.');
+
+-- supabase/schemas/11_maintenance/01_seal.sql
+
+-- The hash of a period: of the seal before it, its last day, and the hash of each entry in order of date and id.
+-- docs/verify.md gives the same recipe, so it can never change for a seal that exists.
+create function ledger_private.hash_period(
+  book ledger_private.books, previous ledger_private.seals, through date, out entry_count bigint, out hash bytea
+) language plpgsql stable set search_path = '' as $$
+begin
+  select count(*), sha256(coalesce(previous.hash, '') || convert_to(ledger_private.iso(through), 'UTF8') || coalesce(
+    string_agg(sha256(convert_to(jsonb_build_array(
+      e.id, e.date, coalesce(e.true_date, e.date), e.source, e.key, e.source_id, e.memo, e.metadata,
+      e.reverses, e.replaces, e.recorded_by, (extract(epoch from e.recorded_at) * 1000000)::bigint, (
+        select jsonb_agg(jsonb_build_array(l.account, l.amount, l.segment, l.payer_id) order by l.number)
+        from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id)
+    )::text, 'UTF8')), '' order by e.date, e.id), ''))
+  into entry_count, hash
+  from ledger_private.entries e
+  where e.book_id = book.id and e.date > coalesce(previous.through, '-infinity') and e.date <= through;
+end;
+$$;
+
+create function ledger_private.totals_through(book ledger_private.books, previous ledger_private.seals, through date)
+returns table (account text, net_debits numeric)
+language plpgsql stable set search_path = '' as $$
+begin
+  return query select a.code::text, total
+  from ledger_private.accounts a, ledger_private.net_debits(book.id, a.code, previous, through) total
+  where a.book_id = book.id and total <> 0;
+end;
+$$;
+
+-- Seals through the next close, or through the day that brings it past 20,000 entries: one API call must check it.
+create function ledger_private.seal_next(book ledger_private.books) returns void
+language plpgsql set search_path = '' as $$
+declare
+  previous ledger_private.seals := ledger_private.last_seal(book, 'infinity');
+  after date := coalesce(previous.through, '-infinity');
+  last_day date := least(book.closed_through,
+    (select min(p.closed_through) from ledger_private.period_events p
+     where p.book_id = book.id and p.action = 'close' and p.closed_through > after),
+    (select e.date from ledger_private.entries e
+     where e.book_id = book.id and e.date > after order by e.date offset 20000 limit 1));
+  sealed bigint;
+begin
+  insert into ledger_private.seals (book_id, previous_id, through, entry_count, hash)
+  select book.id, previous.id, last_day, h.entry_count, h.hash
+  from ledger_private.hash_period(book, previous, last_day) h
+  returning id into sealed;
+  insert into ledger_private.sealed_totals (book_id, seal_id, account, net_debits)
+  select book.id, sealed, t.account, t.net_debits from ledger_private.totals_through(book, previous, last_day) t;
+  update ledger_private.books b set sealed_through = last_day where b.id = book.id;
+end;
+$$;
+
+-- One book a step. The shared lock keeps a reopening out while it reads. Returns whether it found any work.
+create function ledger_private.sweep_seals() returns boolean
+language plpgsql set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  book ledger_private.books;
+begin
+  for book in
+    select * from ledger_private.books b where b.closed_through > b.sealed_through limit 100
+  loop
+    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book.id));
+    select * into book from ledger_private.books b
+    where b.id = book.id and b.closed_through > b.sealed_through for no key update skip locked;
+    continue when not found;
+    perform ledger_private.seal_next(book);
+    return true;
+  end loop;
+  return false;
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/02_verify_journal.sql
+
+-- Each check looks at the rows whose ids are in a range. Ids come from one sequence, so that is a stretch of time.
+create type ledger_private.finding as (kind text, subject text, message text);
+
+create function ledger_private.check_entries(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'entry', e.id::text, case
+    when l.count <> e.line_count then format('It has %s lines, and was posted with %s.', l.count, e.line_count)
+    when l.highest <> l.count then 'Its lines are numbered with a gap.'
+    when l.net <> 0 then format('Its lines net to %s.', l.net)
+    else 'A line is dated otherwise than the entry, or is on an account that does not exist.' end
+  from ledger_private.entries e, lateral (
+    select count(*), max(l.number) as highest, sum(l.amount) as net, bool_or(l.date <> e.date or (
+      select a.code from ledger_private.accounts a where a.book_id = book.id and a.code = l.account) is null) as astray
+    from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id) l
+  where e.book_id = book.id and e.id > after and e.id <= through
+    and (l.count <> e.line_count or l.highest <> l.count or l.net <> 0 or l.astray);
+
+  return query
+  select 'entry', l.entry_id::text, 'It has lines, but the entry itself is gone.'
+  from (select distinct l.entry_id from ledger_private.lines l
+        where l.book_id = book.id and l.entry_id > after and l.entry_id <= through) l
+  where (select e.id from ledger_private.entries e where e.book_id = book.id and e.id = l.entry_id) is null;
+
+  return query
+  select 'reversal', e.id::text, format('It does not mirror entry %s.', e.reverses)
+  from ledger_private.entries e
+  where e.book_id = book.id and e.id > after and e.id <= through and e.reverses is not null
+    and ledger_private.lines_json(e) is distinct from (
+      select ledger_private.lines_json(o, -1) from ledger_private.entries o
+      where o.book_id = book.id and o.id = e.reverses);
+
+  return query
+  select 'reversal', e.id::text, format('It replaces entry %s, which is not void.', e.replaces)
+  from ledger_private.entries e
+  where e.book_id = book.id and e.id > after and e.id <= through and e.replaces is not null
+    and (ledger_private.entry_by_key(book.id, 'void', e.replaces::text)).id is null;
+end;
+$$;
+
+create function ledger_private.check_seals(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+declare
+  seal ledger_private.seals;
+  previous ledger_private.seals;
+  actual record;
+begin
+  for seal in
+    select * from ledger_private.seals s
+    where s.book_id = book.id and s.id > after and s.id <= check_seals.through and s.reopened_at is null
+  loop
+    previous := ledger_private.last_seal(book, seal.through - 1);
+    actual := ledger_private.hash_period(book, previous, seal.through);
+    return query
+    select 'seal', ledger_private.iso(seal.through), problem from (
+      select 'The seal before it is gone.' where seal.previous_id is distinct from previous.id
+      union all
+      select 'Its period is open, and no reopening was logged.' where (seal.through <= book.closed_through) is not true
+      union all
+      select format('Its entries do not match it: %s were sealed, and %s are there now.',
+        seal.entry_count, actual.entry_count)
+      where actual.hash <> seal.hash or actual.entry_count <> seal.entry_count
+      union all
+      select format('Account %s was sealed at %s, and now adds up to %s.',
+        to_jsonb(account), coalesce(sealed.net_debits, 0), coalesce(summed.net_debits, 0))
+      from (select t.account collate "default" as account, t.net_debits from ledger_private.sealed_totals t
+            where t.book_id = book.id and t.seal_id = seal.id) sealed
+      full join ledger_private.totals_through(book, previous, seal.through) summed using (account)
+      where sealed.net_debits is distinct from summed.net_debits
+    ) found (problem);
+  end loop;
+
+  return query
+  select 'seal', ledger_private.iso(s.through), 'It is marked as reopened, and no reopening was logged.'
+  from ledger_private.seals s
+  where s.book_id = book.id and s.id > after and s.id <= check_seals.through and s.reopened_at is not null
+    and not exists (
+      select from ledger_private.period_events p
+      where p.book_id = book.id and p.id > s.id and p.action = 'reopen' and p.closed_through < s.through);
+end;
+$$;
+
+create function ledger_private.check_close(book ledger_private.books) returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'close', ledger_private.iso(logged.closed_through), 'The log has the book closed through this day. It is not.'
+  from (select * from ledger_private.period_events p where p.book_id = book.id order by p.id desc limit 1) logged
+  where logged.closed_through is distinct from book.closed_through;
+
+  return query
+  select 'seal', ledger_private.iso(book.sealed_through), 'The latest seal is gone.'
+  where book.sealed_through <> coalesce((ledger_private.last_seal(book, 'infinity')).through, '-infinity');
+end;
+$$;
+
+create function ledger_private.check_schedules(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'schedule', e.source_id::text,
+    format('Entry %s is not what it should have posted for %s.', e.id, ledger_private.iso(day))
+  from ledger_private.entries e, coalesce(e.true_date, e.date) day
+  where e.book_id = book.id and e.id > after and e.id <= through and e.source = 'schedule' and (
+    select o.outcome = 'posted' and ledger_private.lines_json(e) = (
+      select v.posts #> '{entry,lines}' from ledger_private.schedule_versions v
+      where v.book_id = book.id and v.schedule_id = e.source_id and v.effective_on <= day and v.id < e.id
+        and v.posts is not null
+      order by v.effective_on desc, v.id desc limit 1)
+    from ledger_private.occurrences o where o.book_id = book.id and o.schedule_id = e.source_id and o.occurs_on = day
+  ) is not true;
+
+  return query
+  select 'schedule', o.schedule_id::text, format('What it posted for %s is gone.', ledger_private.iso(o.occurs_on))
+  from ledger_private.occurrences o, ledger_private.occurrence_key(o.schedule_id, o.occurs_on) name
+  where o.book_id = book.id and o.schedule_id > after and o.schedule_id <= through and o.outcome = 'posted'
+    and (ledger_private.entry_by_key(book.id, 'schedule', name)).id is null and (
+      select k.id from ledger_private.keys k
+      where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = name) is null;
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/03_verify_modules.sql
+
+-- Findings name the run and never an employee or an amount, since every member may verify.
+create function ledger_private.check_payroll(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+declare
+  kinds jsonb := ledger_private.component_kinds(book);
+  run ledger_private.pay_runs;
+  entry ledger_private.entries;
+begin
+  for run in select * from ledger_private.pay_runs r where r.book_id = book.id and r.id > after and r.id <= through loop
+    entry := ledger_private.pay_run_entry(run);
+    return query
+    with checked as (
+      select p.gross, p.deductions, p.employer,
+        ledger_private.figures(l.amounts, kinds) @> jsonb_build_object(
+          'gross', p.gross::text, 'deductions', p.deductions::text, 'employer', p.employer::text) as adds_up,
+        (select count(*) = case run.state when 'posted' then 1 else 2 end and max(y.sign) = 1
+           and bool_and(y.amounts = l.amounts)
+         from ledger_private.year_to_date_rows y
+         where y.book_id = book.id and y.employee_id = p.employee_id and y.pay_date = run.pay_date
+           and y.source_id = run.id) as carried
+      from ledger_private.paychecks p, lateral (
+        select coalesce(jsonb_object_agg(l.component, l.amount::text), '{}') as amounts
+        from ledger_private.paycheck_lines l
+        where l.book_id = book.id and l.run_id = run.id and l.employee_id = p.employee_id) l
+      where p.book_id = book.id and p.run_id = run.id
+    )
+    select 'pay_run', run.id::text, found.problem
+    from (
+      select (count(*), sum(c.gross), sum(c.deductions), sum(c.employer))
+          = (run.paycheck_count, run.gross, run.deductions, run.employer) and bool_and(c.adds_up) as adds_up,
+        bool_and(coalesce(c.carried, false)) as carried
+      from checked c) whole, lateral (values
+      (whole.adds_up, 'Its paychecks and their lines do not add up to its totals.'),
+      (whole.carried, 'Its year-to-date rows do not match its paychecks.'),
+      (coalesce(ledger_private.lines_json(entry), '[]') = ledger_private.pay_entry_lines(run),
+        'Its entry does not match its paychecks.'),
+      (entry.id is null
+        or (run.state = 'voided') = ((ledger_private.entry_by_key(book.id, 'void', entry.id::text)).id is not null),
+        'Of the run and its entry, only one is void.')) found (holds, problem)
+    where found.holds is not true;
+  end loop;
+end;
+$$;
+
+-- The year-to-date rows that check_payroll does not reach: those of no paycheck, and opening figures.
+create function ledger_private.check_year_to_date(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select distinct 'pay_run', y.source_id::text, 'It has year-to-date rows that belong to no paycheck.'
+  from ledger_private.year_to_date_rows y
+  where y.book_id = book.id and y.source_id > after and y.source_id <= through and not y.opening and (
+    select r.pay_date from ledger_private.paychecks p join ledger_private.pay_runs r on r.id = p.run_id
+    where r.book_id = book.id and p.book_id = book.id and p.run_id = y.source_id and p.employee_id = y.employee_id
+  ) is distinct from y.pay_date;
+
+  return query
+  with given as (
+    select k.id as source_id, (k.content ->> 'date')::date as pay_date, opened.value as amounts, (
+      select e.id from ledger_private.employees e where e.book_id = book.id and e.code = opened.key) as employee_id
+    from ledger_private.keys k, jsonb_each(k.content -> 'employees') opened
+    where k.book_id = book.id and k.scope = 'opening_figures' and k.id > after and k.id <= through
+  ), kept as (
+    select * from ledger_private.year_to_date_rows y
+    where y.book_id = book.id and y.source_id > after and y.source_id <= through and y.opening
+  )
+  select distinct 'opening_figures', source_id::text, 'Its year-to-date rows are not the figures that were given.'
+  from given full join kept using (source_id, employee_id, pay_date, amounts)
+  group by source_id, employee_id, pay_date, amounts
+  having count(given.source_id) = 0 or max(kept.sign) is distinct from 1;
+end;
+$$;
+
+create function ledger_private.check_payer(book ledger_private.books, payer ledger_private.payers)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+declare
+  receivable text := ledger_private.billing_account(book.id, 'receivable');
+begin
+  return query
+  with dues as (select * from ledger_private.dues d where d.book_id = book.id and d.payer_id = payer.id),
+  credits as (select * from ledger_private.credits c where c.book_id = book.id and c.payer_id = payer.id),
+  -- The journal less billing's own rows, which must come to nothing on every day.
+  moves (date, owed, held) as (
+    select l.date, case l.account when receivable then l.amount else 0 end,
+      case l.account when receivable then 0 else l.amount end
+    from ledger_private.lines l where l.book_id = book.id and l.payer_id = payer.id
+    union all select d.date, -d.amount, case d.cause when 'allocation' then d.amount else 0 end from dues d
+    union all select c.date, 0, c.amount from credits c
+    union all select r.date, 0, -r.amount from credits c, lateral (
+      select * from ledger_private.returns r where r.book_id = book.id and r.credit_id = c.id offset 0) r
+  )
+  select 'payer', payer.code::text, problem from (
+    (select format('On %s the journal and the allocations differ.', ledger_private.iso(m.date)) from moves m
+     group by m.date having sum(m.owed) <> 0 or sum(m.held) <> 0 order by m.date limit 1)
+    union all
+    select format('More is allocated to invoice %s than it owed.', d.invoice_id) from dues d
+    group by d.invoice_id, d.head having sum(d.amount) < 0
+    union all
+    select format('Invoice %s does not add up to what was charged.', i.id) from ledger_private.invoices i
+    where i.book_id = book.id and i.payer_id = payer.id and (
+      i.total <> (select sum((l ->> 'amount')::numeric) from jsonb_array_elements(i.lines) l)
+      or case when i.void_reason is null then i.total else 0 end
+        <> (select coalesce(sum(d.amount), 0) from dues d where d.invoice_id = i.id and d.cause = 'charge'))
+    union all
+    select format('More is allocated from credit %s than it holds.', c.id) from ledger_private.credits c
+    where c.book_id = book.id and c.payer_id = payer.id and ledger_private.unused_of(c) < 0
+    union all
+    select format('Payment %s has no receipt for its amount.', c.id) from credits c
+    where c.kind = 'payment' and c.amount::text is distinct from (
+      select r.content ->> 'amount' from ledger_private.receipts r where r.book_id = book.id and r.credit_id = c.id)
+  ) found (problem);
+end;
+$$;
+
+create function ledger_private.check_billing(book ledger_private.books, after bigint, through bigint)
+returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select distinct 'entry', l.entry_id::text, 'A line that should name a payer names none that exists.'
+  from ledger_private.lines l
+  where l.book_id = book.id and l.entry_id > after and l.entry_id <= through and case
+    when l.payer_id is null then l.account = any (array(
+      select a.code from ledger_private.accounts a
+      where a.book_id = book.id and a.managed_as in ('receivable', 'payer_credit')))
+    else (select p.id from ledger_private.payers p where p.book_id = book.id and p.id = l.payer_id) is null end;
+
+  return query select f.* from (
+    select l.payer_id from ledger_private.lines l
+    where l.book_id = book.id and l.entry_id > after and l.entry_id <= through and l.payer_id is not null
+    union select p.id from ledger_private.payers p where p.book_id = book.id and p.id > after and p.id <= through
+  ) active (id), ledger_private.check_payer(book,
+    (select p from ledger_private.payers p where p.book_id = book.id and p.id = active.id)) f;
+end;
+$$;
+
+create function ledger_private.check_numbers(book ledger_private.books) returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select 'numbers', prefix, format('%s were issued, and %s exist, the highest being %s.',
+    coalesce(issued.last_number, 0), coalesce(used.count, 0), coalesce(used.highest, 0))
+  from (select c.prefix collate "default" as prefix, c.last_number from ledger_private.counters c
+        where c.book_id = book.id) issued
+  full join (
+    select rtrim(n.number, '0123456789') as prefix, count(*),
+      max(substring(n.number from '[0-9]{1,9}$')::integer) as highest
+    from (
+      select i.number from ledger_private.invoices i where i.book_id = book.id and i.number is not null
+      union all select r.number from ledger_private.receipts r where r.book_id = book.id) n
+    group by 1) used using (prefix)
+  where (used.count = issued.last_number and used.highest = issued.last_number) is not true;
+end;
+$$;
+
+-- Clearing and unapplied money hold just what the gateways' facts say.
+create function ledger_private.check_gateways(book ledger_private.books) returns setof ledger_private.finding
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select a.managed_as, a.code::text,
+    format('The journal has %s, and the gateways'' records %s.', journal.net, explained.net)
+  from ledger_private.accounts a, ledger_private.net_debits(book.id, a.code, null, 'infinity') journal (net), lateral (
+    select coalesce(sum(case a.managed_as
+      when 'clearing' then (select sum(i.amount) from ledger_private.clearing_items(c) i)
+      else (select -sum((ledger_private.standing_of(f)).held) from ledger_private.facts f
+            where f.book_id = book.id and f.connection_id = c.id and f.kind = 'payment' and f.state = 'posted'
+              and f.credit_id is null) end), 0) as net
+    from ledger_private.connections c where c.book_id = book.id and c.accounts ->> a.managed_as = a.code) explained
+  where a.book_id = book.id and a.managed_as in ('clearing', 'unapplied') and journal.net <> explained.net;
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/04_verify.sql
+
+-- The id of the nth entry after another, or the highest possible id if the book ends first.
+create function ledger_private.stretch_end(book ledger_private.books, after bigint, size integer) returns bigint
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce((
+    select e.id from ledger_private.entries e where e.book_id = book.id and e.id > after
+    order by e.id offset coalesce(size, 1) - 1 limit (size is not null)::integer), 9223372036854775807);
+end;
+$$;
+
+-- Stable, so that every check sees one moment while writers go on. The whole-book sums come with the last stretch.
+create function ledger_private.findings(book ledger_private.books, after bigint, through bigint) returns jsonb
+language plpgsql stable set search_path = '' set enable_seqscan = off set jit = off as $$
+begin
+  return to_jsonb(array(
+    select f from (
+      select * from ledger_private.check_entries(book, after, through)
+      union all select * from ledger_private.check_seals(book, after, through)
+      union all select * from ledger_private.check_schedules(book, after, through)
+      union all select * from ledger_private.check_payroll(book, after, through)
+      union all select * from ledger_private.check_year_to_date(book, after, through)
+      union all select * from ledger_private.check_billing(book, after, through)
+      union all select * from ledger_private.check_close(book) where through = 9223372036854775807
+      union all select * from ledger_private.check_numbers(book) where through = 9223372036854775807
+      union all select * from ledger_private.check_gateways(book) where through = 9223372036854775807
+    ) f limit 100));
+end;
+$$;
+
+create function ledger_private.verify(book_id text, part jsonb default '{}') returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse(coalesce(part, '{}'), '{"entries?": "1..1000000", "cursor?": "id"}');
+  after bigint := coalesce((given ->> 'cursor')::bigint, 0);
+  -- A seal is as much work as all its entries, so a stretch ends at the first.
+  through bigint := least(ledger_private.stretch_end(book, after, (given -> 'entries')::integer), (
+    select min(s.id) from ledger_private.seals s
+    where given ? 'entries' and s.book_id = book.id and s.id > after and s.reopened_at is null));
+  problems jsonb := ledger_private.findings(book, after, through);
+begin
+  return jsonb_build_object('ok', problems = '[]', 'problems', problems,
+    'next', nullif(through, 9223372036854775807)::text);
+end;
+$$;
+call ledger_private.publish('verify', 'Recomputes every invariant of a book, and names what is wrong.');
+
+-- Where the nightly check has got to in each book.
+create table ledger_private.verifications (
+  book_id uuid primary key references ledger_private.books,
+  due_at timestamptz not null default '-infinity',
+  checked_at timestamptz,
+  -- New rows are checked from here on, and old ones again from there, a stretch a night, round and round.
+  new_after bigint not null default 0,
+  old_after bigint not null default 0,
+  problems jsonb not null default '[]'
+);
+create index on ledger_private.verifications (due_at);
+call ledger_private.show_to_members('ledger_private.verifications');
+
+create function ledger_private.enrol_book() returns trigger
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.verifications (book_id) values (new.id);
+  return null;
+end;
+$$;
+create trigger enrolled after insert on ledger_private.books for each row execute function ledger_private.enrol_book();
+
+-- Both stretches in one stable call, with the book as that same moment has it.
+create function ledger_private.next_verification(last ledger_private.verifications)
+returns ledger_private.verifications
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := (select b from ledger_private.books b where b.id = last.book_id);
+  new_through bigint := ledger_private.stretch_end(book, last.new_after, 100000);
+  old_through bigint := least(ledger_private.stretch_end(book, last.old_after, 100000), last.new_after);
+  result ledger_private.verifications := last;
+begin
+  -- A payer who is active in both stretches is checked in both.
+  result.problems := to_jsonb(array(select distinct jsonb_array_elements(
+    ledger_private.findings(book, last.new_after, new_through)
+    || ledger_private.findings(book, last.old_after, old_through))));
+  result.due_at := greatest(ledger_private.midnight(book, ledger_private.today(book) + 1) + interval '4 hours',
+    ledger_private.now() + interval '1 hour');
+  -- A problem holds both cursors, so it is found every night until it is mended.
+  if result.problems = '[]' then
+    result.old_after := case when old_through < last.new_after then old_through else 0 end;
+    result.new_after := least(new_through,
+      greatest(last.new_after, (select max(e.id) from ledger_private.entries e where e.book_id = book.id)));
+    result.due_at := case when new_through = 9223372036854775807 then result.due_at else ledger_private.now() end;
+  end if;
+  return result;
+end;
+$$;
+
+-- One book a step. Returns whether it found any work.
+create function ledger_private.verify_step() returns boolean
+language plpgsql set search_path = '' as $$
+declare
+  state ledger_private.verifications;
+begin
+  select * into state from ledger_private.verifications v where v.due_at <= ledger_private.now()
+  order by v.due_at limit 1 for no key update skip locked;
+  if not found then
+    return false;
+  end if;
+  begin
+    state := ledger_private.next_verification(state);
+  -- A timeout too, or a book that is too slow would stay first in line and keep every other from its turn.
+  exception when others or query_canceled then
+    -- Members read the problems, and the error's own words may quote a paycheck.
+    raise warning 'onceledger: the check of book % failed: %', state.book_id, sqlerrm;
+    state.problems := jsonb_build_array(row('error', null,
+      format('The check itself failed with SQLSTATE %s. See the Postgres log.', sqlstate))::ledger_private.finding);
+    state.due_at := ledger_private.now() + interval '1 day';
+  end;
+  if state.problems <> '[]' then
+    raise warning 'onceledger: book % does not verify. Run onceledger verify.', state.book_id;
+  end if;
+  update ledger_private.verifications v
+  set due_at = state.due_at, checked_at = ledger_private.now(), new_after = state.new_after,
+    old_after = state.old_after, problems = state.problems
+  where v.book_id = state.book_id;
+  return true;
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/05_sweep.sql
 
 -- One transaction's share of the sweep. Returns whether it found any work.
 create function ledger_private.sweep_step() returns boolean
@@ -7181,6 +9118,12 @@ begin
   if ledger_private.sweep_schedules() then
     return true;
   elsif ledger_private.sweep_late_fees() then
+    return true;
+  elsif ledger_private.sweep_nights() then
+    return true;
+  elsif ledger_private.sweep_seals() then
+    return true;
+  elsif ledger_private.prune_tasks() then
     return true;
   end if;
   return ledger_private.expire_bodies();
@@ -7252,3 +9195,16 @@ $$
 $job$);
 
 select cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');
+
+-- Hourly, since each book's night comes at its own hour.
+select cron.schedule('onceledger_nightly', '7 * * * *', $job$
+do $$
+declare
+  stop_at timestamptz := clock_timestamp() + interval '80 seconds';
+begin
+  while clock_timestamp() < stop_at and ledger_private.verify_step() loop
+    commit;
+  end loop;
+end;
+$$
+$job$);
