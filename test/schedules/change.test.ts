@@ -22,6 +22,7 @@ test("a pause and a change first post what is owed, on the old terms", async () 
   await setDay(db, "2026-03-01");
   await book.schedules.pause(id);
   expect(await amounts(book)).toEqual([100n, 100n, 200n]);
+  expect((await book.verify()).problems).toEqual([]);
 });
 
 test("a new amount keeps the rhythm and the count, and replays", async () => {
