@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addReconcile } from "./commands/reconcile.ts";
+import { addVerify } from "./commands/verify.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { printableLines } from "./terminal.ts";
 
@@ -12,6 +13,7 @@ Exit codes: 0 all is well, 1 there are findings, 2 a mistake or a failure.
 
 Examples:
   onceledger reconcile settlements.xlsx --book ID
+  onceledger verify --book ID
   onceledger reconcile --help`;
 
 const program = new Command("onceledger")
@@ -25,6 +27,7 @@ const program = new Command("onceledger")
   .exitOverride();
 
 addReconcile(program);
+addVerify(program);
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
