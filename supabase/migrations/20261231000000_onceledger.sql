@@ -8781,11 +8781,16 @@ begin
     format('Entry %s is not what it should have posted for %s.', e.id, ledger_private.iso(day))
   from ledger_private.entries e, coalesce(e.true_date, e.date) day
   where e.book_id = book.id and e.id > after and e.id <= through and e.source = 'schedule' and (
-    select o.outcome = 'posted' and ledger_private.lines_json(e) = (
-      select v.posts #> '{entry,lines}' from ledger_private.schedule_versions v
-      where v.book_id = book.id and v.schedule_id = e.source_id and v.effective_on <= day and v.id < e.id
-        and v.posts is not null
-      order by v.effective_on desc, v.id desc limit 1)
+    select o.outcome = 'posted' and ledger_private.lines_json(e) in (
+      -- A change takes its id and then posts what is owed on the old terms, so the version before it may be the one.
+      select terms.lines from (
+        select v.posts #> '{entry,lines}' as lines,
+          lag(v.recorded_at, 1, 'infinity') over (order by v.effective_on desc, v.id desc) as superseded_at
+        from ledger_private.schedule_versions v
+        where v.book_id = book.id and v.schedule_id = e.source_id and v.effective_on <= day and v.id < e.id
+          and v.posts is not null
+        order by v.effective_on desc, v.id desc limit 2) terms
+      where terms.superseded_at >= e.recorded_at)
     from ledger_private.occurrences o where o.book_id = book.id and o.schedule_id = e.source_id and o.occurs_on = day
   ) is not true;
 
