@@ -12,7 +12,7 @@ const account = z.object({
   sms_from: z.string().optional(),
   whatsapp_from: z.string().optional(),
   api_url: z.string().default("https://api.twilio.com"),
-  functions_url: z.string().nullable(),
+  webhooks_url: z.string().nullable(),
   templates: z.record(z.string(), templates),
   secrets,
   previous_secrets: secrets.nullable(),
@@ -25,7 +25,7 @@ export function openAccount(book_id: string): Promise<Account> {
 
 /** Names the attempt, so that a callback finds its task even if Twilio's reply to the send was lost. */
 export function callbackUrl(account: Account, book_id: string, task_id: string | number, attempt: string | number) {
-  return `${account.functions_url}/webhooks/twilio/${book_id}/${task_id}/${attempt}`;
+  return `${account.webhooks_url}/twilio/${book_id}/${task_id}/${attempt}`;
 }
 
 /** Twilio signs the public URL, then each name and value, sorted by name. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { asOperator, env } from "../_lib/database.ts";
-import { gatewayId } from "../../shared/gateways/fields.ts";
 import { GatewayError } from "../../shared/gateways/error.ts";
+import { gatewayId } from "../../shared/gateways/fields.ts";
+import { asOperator, env } from "../_lib/database.ts";
 import { openConnection, receive } from "../_lib/gateways/connections.ts";
 import { createFunction, readJson, refusal } from "../_lib/http.ts";
 

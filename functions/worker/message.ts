@@ -30,7 +30,7 @@ export const message: Handler = async (task) => {
 
   const account = await openAccount(book_id);
   const form = compose(account, payload.parse(task.payload), message);
-  if (account.functions_url) form.set("StatusCallback", callbackUrl(account, book_id, task.id, task.attempt));
+  if (account.webhooks_url) form.set("StatusCallback", callbackUrl(account, book_id, task.id, task.attempt));
   return send(account, form, message.to);
 };
 

@@ -5,12 +5,14 @@ import { catchUpBeforeReads, caughtUp } from "./catch-up.ts";
 import { effects } from "./effects.ts";
 import { entries, type Transfer, transferEntry } from "./entries.ts";
 import { gateways } from "./gateways.ts";
+import { erasure, projectOperations } from "./operations.ts";
 import { payroll } from "./payroll.ts";
 import { periods } from "./periods.ts";
 import { reconciliation } from "./reconciliation.ts";
+import { reports } from "./reports.ts";
 import { createRpc, type RetryOptions, type Supabase } from "./rpc.ts";
 import { previewSchedule, schedules } from "./schedules.ts";
-import { createScope, type Scope, type WriteOptions, written } from "./scope.ts";
+import { createScope, type Scope, type WriteOptions } from "./scope.ts";
 import { tasks } from "./tasks.ts";
 import { verify } from "./verify.ts";
 
@@ -19,16 +21,6 @@ export interface LedgerOptions extends RetryOptions {
   catch_up?: boolean;
   /** Told when that fails; the read is served regardless. Default: `console.warn`. */
   onCatchUpError?: (error: unknown) => void;
-}
-
-export interface ProjectSettings {
-  users_create_books?: boolean;
-  /** The project's `/functions/v1` URL, at which the worker is woken. */
-  functions_url?: string | null;
-  /** The page that a payer's link opens. */
-  payer_page_url?: string | null;
-  /** Stops the worker, and with it everything that reaches the outside world. */
-  hold_tasks?: boolean;
 }
 
 /** Wraps a supabase-js client. Every call is made as that client's user, or as the operator with the secret key. */
@@ -43,7 +35,7 @@ export function createLedger(supabase: Supabase, options: LedgerOptions = {}) {
     books: books(project),
     book: (id: string) => openBook(id, createScope(rpc, { book_id: id }, catch_up ? () => catchUp(id) : undefined)),
     previewSchedule: previewSchedule(project),
-    configure: (settings: ProjectSettings) => project.write("configure", { settings }, written),
+    ...projectOperations(project),
   };
 }
 
@@ -62,6 +54,8 @@ function openBook(id: string, scope: Scope) {
     reconciliation: reconciliation(scope),
     ...effects(scope),
     tasks: tasks(scope),
+    reports: reports(scope),
+    erase: erasure(scope),
     /** Moves an amount from one account to another, as an ordinary two-line entry. */
     transfer: (transfer: Transfer, options?: WriteOptions) => journal.post(transferEntry(transfer), options),
     verify: (onProgress?: (stretches: number) => void) => verify(scope, onProgress),

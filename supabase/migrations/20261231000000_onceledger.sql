@@ -545,9 +545,16 @@ $$;
 
 -- supabase/schemas/01_base/09_append_only.sql
 
+-- The transactions that are erasing a book or a person, which is the one way to change history.
+create table ledger_private.erasures (transaction_id xid8 primary key);
+alter table ledger_private.erasures enable row level security;
+
 create function ledger_private.refuse_change() returns trigger
 language plpgsql set search_path = '' as $$
 begin
+  if exists (select from ledger_private.erasures e where e.transaction_id = pg_current_xact_id()) then
+    return null;
+  end if;
   perform ledger_private.fail('append_only', null,
     format('%s is append-only: %s is not allowed. Reverse a mistake instead.', tg_table_name, tg_op));
   return null;
@@ -606,9 +613,11 @@ create table ledger_private.settings (
   users_create_books boolean not null default false,
   -- Where the worker is woken, and where a payer's link leads.
   functions_url text,
+  function_prefix text not null default '',
   payer_page_url text,
   -- Stops the worker, and with it everything that reaches the outside world.
   hold_tasks boolean not null default false,
+  installed_at timestamptz not null default transaction_timestamp(),
   link_secret bytea not null default extensions.gen_random_bytes(32)
 );
 alter table ledger_private.settings enable row level security;
@@ -1204,6 +1213,21 @@ begin
 end;
 $$;
 
+-- An Edge Function as it was installed: /functions/v1/receipts, say. A definer, since members cannot read settings.
+create function ledger_private.function_path(name text) returns text
+language plpgsql stable security definer set search_path = '' as $$
+begin
+  return '/functions/v1/' || (select s.function_prefix from ledger_private.settings s) || name;
+end;
+$$;
+
+create function ledger_private.function_url(name text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select s.functions_url || '/' || s.function_prefix || name from ledger_private.settings s);
+end;
+$$;
+
 -- The token goes in the fragment, which browsers keep out of logs and Referer headers.
 create function ledger_private.payer_page_url(token text) returns text
 language plpgsql stable set search_path = '' as $$
@@ -1215,20 +1239,29 @@ $$;
 create function ledger_private.configure(settings jsonb) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
+  earlier ledger_private.settings;
   wanted ledger_private.settings;
 begin
   perform ledger_private.require_operator();
-  select * into wanted from ledger_private.settings for update;
-  wanted := jsonb_populate_record(wanted, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
-    "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean"}', 'functions_url', 'payer_page_url'));
+  select * into earlier from ledger_private.settings for update;
+  wanted := jsonb_populate_record(earlier, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
+    "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean", "function_prefix?": "memo"}',
+    'functions_url', 'payer_page_url'));
   wanted.functions_url := rtrim(wanted.functions_url, '/');
   -- The last two are how the database reaches the functions under `supabase start`.
   if wanted.functions_url !~ '^(https://|http://(127\.0\.0\.1|localhost|kong|host\.docker\.internal)[:/])' then
     perform ledger_private.refuse_value(settings -> 'functions_url', 'functions_url', 'an https:// URL');
+  elsif wanted.function_prefix !~ '^([a-z][a-z0-9_-]{0,29})?$' then
+    perform ledger_private.refuse_value(settings -> 'function_prefix', 'function_prefix', 'like "ledger-", or empty');
+  end if;
+  -- A hosted project that is given another URL is most likely a restored copy, which must not message real people.
+  if earlier.functions_url like 'https://%' and wanted.functions_url is distinct from earlier.functions_url
+    and not settings @> '{"hold_tasks": false}' then
+    wanted.hold_tasks := true;
   end if;
   update ledger_private.settings s
   set users_create_books = wanted.users_create_books, functions_url = wanted.functions_url,
-    payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks
+    payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks, function_prefix = wanted.function_prefix
   where s.only_row and s <> wanted;
   return jsonb_build_object('status', ledger_private.status(not found, 'updated'),
     'settings', to_jsonb(wanted) - '{only_row,link_secret}'::text[]);
@@ -1356,7 +1389,7 @@ create function ledger_private.wake_worker() returns void
 language plpgsql set search_path = '' as $$
 begin
   if current_setting('ledger.worker_woken', true) is distinct from 'yes' then
-    perform net.http_post(s.functions_url || '/worker', headers => jsonb_build_object(
+    perform net.http_post(ledger_private.function_url('worker'), headers => jsonb_build_object(
       'Content-Type', 'application/json', 'X-Worker-Token', ledger_private.worker_token()))
     from ledger_private.settings s where s.functions_url is not null and not s.hold_tasks;
     perform set_config('ledger.worker_woken', 'yes', true);
@@ -3651,7 +3684,7 @@ begin
   return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
     'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
     'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date,
-    'path', '/functions/v1/receipts/payslip/'
+    'path', ledger_private.function_path('receipts/payslip/')
       || ledger_private.sign_link(run.book_id, 'payslip', run.id || '-' || paycheck.employee_id, 1));
 end;
 $$;
@@ -5355,7 +5388,7 @@ $$;
 
 create function ledger_private.receipt_path(book_id uuid, credit_id bigint, days integer) returns text
 language sql stable set search_path = ''
-return '/functions/v1/receipts/' || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
+return ledger_private.function_path('receipts/') || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
 
 create function ledger_private.receipt_json(credit ledger_private.credits) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -5415,7 +5448,7 @@ begin
     perform ledger_private.fail('not_found', 'book_id', 'This book sends no messages.');
   end if;
   return messaging.settings || ledger_private.read_secrets(messaging.secret_id)
-    || jsonb_build_object('functions_url', (select s.functions_url from ledger_private.settings s));
+    || jsonb_build_object('webhooks_url', ledger_private.function_url('webhooks'));
 end;
 $$;
 call ledger_private.publish('messaging_credentials', 'Gives the Edge Functions a book''s Twilio account. Operator only.');
@@ -5437,8 +5470,8 @@ begin
   return (
     select jsonb_build_object('number', r.number, 'amount', credit.amount::text, 'date', credit.true_date,
       'subject', (select string_agg(distinct item ->> 'subject', ', ') from jsonb_array_elements(r.content -> 'items') item),
-      'link', (select s.functions_url from ledger_private.settings s)
-        || '/receipts/' || ledger_private.sign_link(book.id, 'receipt', credit.id::text, 400))
+      'link', ledger_private.function_url('receipts/')
+        || ledger_private.sign_link(book.id, 'receipt', credit.id::text, 400))
     from ledger_private.receipts r
     where r.book_id = book.id and r.credit_id = credit.id and ledger_private.credit_state(credit) not in ('void', 'bounced'));
 end;
@@ -6914,7 +6947,8 @@ call ledger_private.show_to_members('ledger_private.resolutions');
 create function ledger_private.connection_json(connection ledger_private.connections) returns jsonb
 language sql stable set search_path = ''
 return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
-  || jsonb_build_object('webhook_path', format('/functions/v1/webhooks/%s/%s', (connection).gateway, (connection).id));
+  || jsonb_build_object('webhook_path',
+    ledger_private.function_path(format('webhooks/%s/%s', (connection).gateway, (connection).id)));
 
 create function ledger_private.find_connection(book ledger_private.books, connection_id text)
 returns ledger_private.connections
@@ -7808,7 +7842,7 @@ declare
 begin
   perform ledger_private.parse(jsonb_build_object('days', days), '{"days": "1..400"}');
   token := ledger_private.sign_link(book.id, 'payer', (ledger_private.find_payer(book, payer)).id::text, days);
-  return jsonb_build_object('token', token, 'path', '/functions/v1/checkout/' || token,
+  return jsonb_build_object('token', token, 'path', ledger_private.function_path('checkout/') || token,
     'page_url', ledger_private.payer_page_url(token));
 end;
 $$;
@@ -8597,6 +8631,222 @@ end;
 $$;
 call ledger_private.publish('explain_clearing', 'Lists, by the gateway''s ids, what makes up the clearing balance.');
 
+-- supabase/schemas/10_reports/01_statements.sql
+
+-- Each account's net debits between two days, if not zero. A null first day is the beginning.
+create function ledger_private.account_totals(book ledger_private.books, first_day date, last_day date, of_segment text)
+returns table (account text, name text, type text, net_debits numeric)
+language plpgsql stable set search_path = '' as $$
+declare
+  seal ledger_private.seals := ledger_private.last_seal(book, last_day);
+begin
+  return query
+  select * from (
+    select a.code::text, a.name, a.type, case
+      when first_day is null and of_segment is null then ledger_private.net_debits(book.id, a.code, seal, last_day)
+      else (
+        select sum(l.amount) from ledger_private.lines l
+        where l.book_id = book.id and l.account = a.code and l.date between coalesce(first_day, '-infinity') and last_day
+          and (of_segment is null or l.segment = of_segment)) end as total
+    from ledger_private.accounts a where a.book_id = book.id order by a.code offset 0) t
+  where t.total <> 0;
+end;
+$$;
+
+create function ledger_private.trial_balance(book_id text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
+begin
+  return (
+    select jsonb_build_object('as_of', day,
+      'debits', coalesce(sum(greatest(t.net_debits, 0)), 0)::text, 'credits', coalesce(sum(greatest(-t.net_debits, 0)), 0)::text,
+      'rows', coalesce(jsonb_agg(jsonb_build_object('account', t.account, 'name', t.name, 'type', t.type,
+        'debit', greatest(t.net_debits, 0)::text, 'credit', greatest(-t.net_debits, 0)::text)), '[]'))
+    from ledger_private.account_totals(book, null, day, null) t);
+end;
+$$;
+call ledger_private.publish('trial_balance', 'Every account''s balance as a debit or a credit, as of a day.');
+
+-- {type: {rows, total}} for each type asked for, on its normal side.
+create function ledger_private.sections(
+  book ledger_private.books, first_day date, last_day date, of_segment text, types text[]
+) returns jsonb
+language plpgsql stable set search_path = '' as $$
+begin
+  return (
+    with totals as materialized (select * from ledger_private.account_totals(book, first_day, last_day, of_segment))
+    select jsonb_object_agg(wanted, (
+      select jsonb_build_object('total', coalesce(sum(amount), 0)::text, 'rows', coalesce(jsonb_agg(
+        jsonb_build_object('account', t.account, 'name', t.name, 'amount', amount::text)), '[]'))
+      from totals t, ledger_private.on_normal_side(t.type, t.net_debits) amount where t.type = wanted))
+    from unnest(types) wanted);
+end;
+$$;
+
+create function ledger_private.profit_in(sections jsonb) returns numeric
+language sql immutable set search_path = ''
+return (sections #>> '{income,total}')::numeric - (sections #>> '{expense,total}')::numeric;
+
+-- A report's days: by default the fiscal year so far.
+create function ledger_private.report_days(book ledger_private.books, given jsonb, out first_day date, out last_day date)
+language plpgsql stable set search_path = '' as $$
+begin
+  last_day := coalesce((given ->> 'to')::date, greatest(ledger_private.today(book), (given ->> 'from')::date));
+  first_day := coalesce(lower(ledger_private.days_of(given)),
+    lower(ledger_private.year_holding(last_day, book.fiscal_year_start)));
+end;
+$$;
+
+create function ledger_private.profit_and_loss(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse(coalesce(filter, '{}'), '{"from?": "date", "to?": "date", "segment?": "code"}');
+  days record := ledger_private.report_days(book, given);
+  result jsonb := ledger_private.sections(book, days.first_day, days.last_day, given ->> 'segment', '{income,expense}');
+begin
+  return result || jsonb_build_object('from', days.first_day, 'to', days.last_day,
+    'profit', ledger_private.profit_in(result)::text);
+end;
+$$;
+call ledger_private.publish('profit_and_loss', 'Income less expenses between two days.');
+
+-- No closing entry is ever posted: earnings are worked out from income and expenses.
+create function ledger_private.balance_sheet(book_id text, as_of text default null) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  day date := ledger_private.as_of_day(book, as_of);
+  whole jsonb := ledger_private.sections(book, null, day, null, '{asset,liability,equity,income,expense}');
+  retained numeric := ledger_private.profit_in(ledger_private.sections(book, null,
+    lower(ledger_private.year_holding(day, book.fiscal_year_start)) - 1, null, '{income,expense}'));
+begin
+  return whole - '{income,expense}'::text[] || jsonb_build_object('as_of', day, 'retained_earnings', retained::text,
+    'current_earnings', (ledger_private.profit_in(whole) - retained)::text);
+end;
+$$;
+call ledger_private.publish('balance_sheet', 'Assets, liabilities and equity as of a day, with earnings worked out.');
+
+-- supabase/schemas/10_reports/02_activity.sql
+
+create function ledger_private.account_statement(book_id text, account text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  subject ledger_private.accounts := ledger_private.find_account(book, account, 'account');
+  given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
+  first_day date := coalesce(left(given ->> 'cursor', 10)::date, lower(ledger_private.days_of(given)), '1900-01-01');
+  after bigint := case when given ? 'cursor' then ledger_private.id_cursor(given) else 0 end;
+  opening numeric := ledger_private.net_debits(book.id, subject.code, ledger_private.last_seal(book, first_day - 1), first_day - 1) + (
+    select coalesce(sum(l.amount), 0) from ledger_private.lines l
+    where l.book_id = book.id and l.account = subject.code and l.date = first_day and l.entry_id <= after);
+begin
+  return ledger_private.page(array(
+    select jsonb_build_object('date', m.date, 'entry_id', e.id::text, 'memo', e.memo, 'source', e.source,
+      'debit', greatest(m.amount, 0)::text, 'credit', greatest(-m.amount, 0)::text, 'balance',
+      ledger_private.on_normal_side(subject.type, opening + sum(m.amount) over (order by m.date, m.entry_id))::text)
+    from (
+      select l.date, l.entry_id, sum(l.amount) as amount from ledger_private.lines l
+      where l.book_id = book.id and l.account = subject.code and (l.date, l.entry_id) > (first_day, after)
+        and l.date <= coalesce(given ->> 'to', 'infinity')::date
+      group by l.date, l.entry_id order by l.date, l.entry_id limit ledger_private.fetch_size(given)
+    ) m, ledger_private.find_entry(book.id, m.entry_id::text) e
+    order by m.date, m.entry_id), given, 'date', 'entry_id');
+end;
+$$;
+call ledger_private.publish('account_statement', 'Lists an account''s entries, oldest first, with a running balance.');
+
+create function ledger_private.monthly_totals(book_id text, filter jsonb default '{}') returns jsonb
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  given jsonb := ledger_private.parse(coalesce(filter, '{}'), '{"from?": "date", "to?": "date", "by_segment?": "boolean"}');
+  days record := ledger_private.report_days(book, given);
+  by_segment boolean := given @> '{"by_segment": true}';
+begin
+  return jsonb_build_object('from', days.first_day, 'to', days.last_day, 'rows', array(
+    select jsonb_build_object('month', to_char(m.month, 'YYYY-MM'), 'account', a.code, 'name', a.name, 'type', a.type,
+      'segment', m.segment, 'amount', ledger_private.on_normal_side(a.type, m.amount)::text)
+    from ledger_private.accounts a, lateral (
+      select date_trunc('month', l.date::timestamp) as month, case when by_segment then l.segment end as segment,
+        sum(l.amount) as amount
+      from ledger_private.lines l
+      where l.book_id = book.id and l.account = a.code and l.date between days.first_day and days.last_day
+      group by 1, 2) m
+    where a.book_id = book.id and m.amount <> 0 order by m.month, a.code, m.segment));
+end;
+$$;
+call ledger_private.publish('monthly_totals', 'What each account moved in each month, and by segment if asked.');
+
+-- supabase/schemas/10_reports/03_forecast.sql
+
+-- What an occurrence will post. An invoice is counted on the day that it is issued.
+create function ledger_private.planned_lines(occurrence ledger_private.occurrence)
+returns table (account text, amount numeric)
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select l ->> 'account', ledger_private.signed_amount(l)::numeric
+  from jsonb_array_elements(occurrence.posts #> '{entry,lines}') l
+  union all
+  select side.account, side.sign * (l ->> 'amount')::numeric
+  from jsonb_array_elements(occurrence.posts #> '{invoice,lines}') l, lateral (values
+    (l ->> 'account', -1), (ledger_private.billing_account(occurrence.book_id, 'receivable'), 1)) side (account, sign);
+end;
+$$;
+
+create function ledger_private.planned(book ledger_private.books, last_day date) returns ledger_private.occurrence[]
+language plpgsql stable set search_path = '' as $$
+declare
+  schedule ledger_private.schedules;
+  upcoming ledger_private.occurrence;
+  result ledger_private.occurrence[] := array[]::ledger_private.occurrence[];
+begin
+  for schedule in select * from ledger_private.schedules s where s.book_id = book.id and s.next_post_on <= last_day loop
+    upcoming := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+    while upcoming.post_on <= last_day and not ledger_private.is_paused_on(schedule, upcoming.post_on) loop
+      result := array_append(result, upcoming);
+      if cardinality(result) > 20000 then
+        perform ledger_private.fail('over_limit', 'through', 'That is over 20000 occurrences. Ask for an earlier day.');
+      end if;
+      upcoming := ledger_private.next_occurrence(book, schedule, upcoming.occurs_on);
+    end loop;
+  end loop;
+  return result;
+end;
+$$;
+
+create function ledger_private.forecast(book_id text, through text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  last_day date := ledger_private.parse_argument('through', through, 'date')::date;
+  coming ledger_private.occurrence[] := ledger_private.planned(book, last_day);
+begin
+  return jsonb_build_object('through', last_day,
+    'next', array(
+      select jsonb_build_object('date', o.post_on, 'schedule_id', s.id::text, 'name', coalesce(s.name, s.key),
+        'amount', (select sum(l.amount) from (
+          select sum(p.amount) as amount from ledger_private.planned_lines(o) p group by p.account) l where l.amount > 0)::text)
+      from unnest(coming) o, ledger_private.find_schedule(book, o.schedule_id::text) s
+      order by o.post_on, o.schedule_id limit 100),
+    'rows', array(
+      select jsonb_build_object('month', to_char(m.month, 'YYYY-MM'), 'account', a.code, 'name', a.name, 'type', a.type,
+        'amount', ledger_private.on_normal_side(a.type, m.amount)::text,
+        'balance', ledger_private.on_normal_side(a.type, sum(m.amount) over (partition by a.code order by m.month)
+          + ledger_private.net_debits(book.id, a.code, ledger_private.last_seal(book, m.month_end), m.month_end))::text)
+      from (
+        select month, least((month + interval '1 month - 1 day')::date, last_day) as month_end, l.account, sum(l.amount) as amount
+        from unnest(coming) o, date_trunc('month', o.post_on::timestamp) month, ledger_private.planned_lines(o) l
+        group by month, l.account
+      ) m, ledger_private.find_account(book, m.account, 'account') a
+      order by m.month, a.code));
+end;
+$$;
+call ledger_private.publish('forecast', 'What the schedules will post through a day, and the balances that follow.');
+
 -- supabase/schemas/11_maintenance/01_seal.sql
 
 -- The hash of a period: of the seal before it, its last day, and the hash of each entry in order of date and id.
@@ -9135,6 +9385,215 @@ begin
 end;
 $$;
 
+-- supabase/schemas/11_maintenance/06_erase.sql
+
+-- Lets this transaction past the append-only triggers, or shuts the door again. No API role can write this row.
+create function ledger_private.allow_erasure(allowed boolean) returns void
+language plpgsql set search_path = '' as $$
+begin
+  delete from ledger_private.erasures e where e.transaction_id = pg_current_xact_id();
+  insert into ledger_private.erasures select pg_current_xact_id() where allowed;
+end;
+$$;
+
+-- Every table of a book, from the catalogue, with the tables that point at others first.
+create function ledger_private.tables_children_first() returns setof regclass
+language sql stable set search_path = ''
+begin atomic
+  with recursive depth (id, steps) as (
+    select a.attrelid, 0 from pg_catalog.pg_attribute a join pg_catalog.pg_class c on c.oid = a.attrelid
+    where c.relnamespace = to_regnamespace('ledger_private') and c.relkind = 'r' and a.attname = 'book_id'
+    union
+    select k.conrelid, d.steps + 1 from depth d
+    join pg_catalog.pg_constraint k on k.confrelid = d.id and k.conrelid <> d.id and k.contype = 'f'
+    where k.connamespace = to_regnamespace('ledger_private')
+  )
+  select d.id::regclass from depth d group by d.id order by max(d.steps) desc, d.id desc;
+end;
+
+create function ledger_private.erase_book(book_id text, name text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'operate');
+  target regclass;
+begin
+  if name is distinct from book.name then
+    perform ledger_private.refuse_value(to_jsonb(name), 'name', 'the book''s name, to show that you mean this book');
+  end if;
+  delete from vault.secrets s where s.id in (
+    select c.secret_id from ledger_private.connections c where c.book_id = book.id
+    union all select e.secret_id from ledger_private.endpoints e where e.book_id = book.id
+    union all select m.secret_id from ledger_private.messaging m where m.book_id = book.id);
+
+  perform ledger_private.allow_erasure(true);
+  for target in select ledger_private.tables_children_first() loop
+    execute format('delete from %s where book_id = $1', target) using book.id;
+  end loop;
+  delete from ledger_private.books b where b.id = book.id;
+  perform ledger_private.allow_erasure(false);
+  return jsonb_build_object('status', 'updated');
+end;
+$$;
+call ledger_private.publish('erase_book', 'Deletes a book and all that is in it, for good. Operator only.');
+
+create function ledger_private.erase_payer(book_id text, payer text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  erased ledger_private.payers := ledger_private.find_payer(book, payer);
+  invoice_ids bigint[] := array(select i.id from ledger_private.invoices i where i.book_id = book.id and i.payer_id = erased.id);
+  credit_ids bigint[] := array(select c.id from ledger_private.credits c where c.book_id = book.id and c.payer_id = erased.id);
+  personal constant text[] := array['name', 'phone', 'email', 'subject', 'memo'];
+begin
+  perform ledger_private.allow_erasure(true);
+  update ledger_private.payers p set name = 'Erased', phone = null, email = null where p.book_id = book.id and p.id = erased.id;
+  update ledger_private.invoices i set subject = null, memo = null where i.book_id = book.id and i.id = any (invoice_ids);
+  update ledger_private.credits c set memo = null where c.book_id = book.id and c.id = any (credit_ids);
+  update ledger_private.receipts r
+  set content = r.content || jsonb_build_object('payer', 'Erased', 'items', array(
+    select item || '{"subject": null}' from jsonb_array_elements(r.content -> 'items') item))
+  where r.book_id = book.id and r.credit_id = any (credit_ids);
+  update ledger_private.schedule_versions v set posts = jsonb_build_object('invoice', (v.posts -> 'invoice') - personal)
+  where v.book_id = book.id and v.posts #>> '{invoice,payer}' = erased.code;
+
+  -- The copies: what each key was first used with, what waits for or went to an endpoint, and the gateway's own words.
+  update ledger_private.keys k set content = (k.content - personal) #- '{invoice,subject}' #- '{invoice,memo}'
+  where k.book_id = book.id and (k.id = erased.id or erased.code in (k.content ->> 'payer', k.content #>> '{invoice,payer}'));
+  update ledger_private.tasks t
+  set payload = t.payload #- '{body,data,invoice,subject}' #- '{body,data,invoice,memo}' #- '{body,data,payment,memo}'
+    #- '{body,data,schedule,invoice,subject}' #- '{body,data,schedule,invoice,memo}'
+  where t.book_id = book.id and jsonb_path_exists(t.payload, 'lax $.body.data.**.payer ? (@ == $code)',
+    jsonb_build_object('code', erased.code));
+  update ledger_private.gateway_events e set body = null
+  where e.book_id = book.id and e.body is not null and exists (
+    select from ledger_private.facts f
+    where f.book_id = book.id and f.credit_id = any (credit_ids) and position(convert_to(f.reference, 'UTF8') in e.body) > 0);
+  perform ledger_private.allow_erasure(false);
+  return jsonb_build_object('status', 'updated');
+end;
+$$;
+call ledger_private.publish('erase_payer', 'Erases a payer''s personal details. The code and the figures stay.');
+
+create function ledger_private.erase_employee(book_id text, employee text) returns jsonb
+language plpgsql security definer set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
+  erased ledger_private.employees := ledger_private.find_employee(book, employee);
+begin
+  update ledger_private.employees e set name = 'Erased', user_id = null where e.book_id = book.id and e.id = erased.id;
+  update ledger_private.keys k set content = k.content - '{name,user_id}'::text[]
+  where k.book_id = book.id and k.scope = 'employee' and k.key = erased.code;
+  return jsonb_build_object('status', 'updated');
+end;
+$$;
+call ledger_private.publish('erase_employee', 'Erases an employee''s personal details. The code and the figures stay.');
+
+-- For a migration of the app's own. Refuses while a book exists, so that no history goes by accident.
+create procedure ledger_private.uninstall()
+language plpgsql set search_path = '' as $$
+begin
+  if exists (select from ledger_private.books) then
+    raise exception 'onceledger still holds books. Export them, erase each with ledger.erase_book, and try again.';
+  end if;
+  perform cron.unschedule(j.jobname) from cron.job j where j.jobname like 'onceledger\_%';
+  delete from vault.secrets s where s.name like 'onceledger:%';
+  -- Schema ledger itself stays, empty: dropping a schema that is still exposed takes the whole API down.
+  drop schema ledger, ledger_private cascade;
+  create schema ledger;
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/07_health.sql
+
+create function ledger_private.version() returns text
+language sql immutable set search_path = ''
+return '0.1.0';
+
+create function ledger_private.health_check(name text, trouble text, fix text) returns jsonb
+language sql immutable set search_path = ''
+return jsonb_build_object('name', name, 'ok', trouble is null, 'trouble', trouble, 'fix', case when trouble is not null then fix end);
+
+-- "3 schedules fail, such as ...", or null if there are none.
+create function ledger_private.trouble(total bigint, what text, example text) returns text
+language sql immutable set search_path = ''
+return case when total > 0 then total || ' ' || what || ', such as ' || example end;
+
+create function ledger_private.job_health(job text, every interval) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  scheduled record;
+begin
+  select j.active, max(r.end_time) filter (where r.status = 'succeeded') as succeeded_at,
+    (array_agg(r.return_message order by r.end_time desc) filter (where r.status = 'failed'))[1] as failure
+  into scheduled
+  from cron.job j left join cron.job_run_details r on r.jobid = j.jobid where j.jobname = job group by j.jobid, j.active;
+
+  return ledger_private.health_check(job, case
+    when not found then 'The job is not scheduled.'
+    when not scheduled.active then 'The job is switched off.'
+    when coalesce(scheduled.succeeded_at, (select s.installed_at from ledger_private.settings s))
+      < transaction_timestamp() - 2 * every - interval '5 minutes'
+      then concat_ws(' ', coalesce('It last succeeded at ' || scheduled.succeeded_at || '.', 'It has never succeeded.'), scheduled.failure)
+    end, 'Run `call ledger_private.schedule_jobs()`, switch the job on, and read cron.job_run_details.'
+  ) || jsonb_build_object('succeeded_at', scheduled.succeeded_at);
+end;
+$$;
+
+create function ledger_private.health() returns jsonb
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  now timestamptz := ledger_private.now();
+  settings ledger_private.settings;
+  checks jsonb;
+begin
+  perform ledger_private.require_operator();
+  select * into settings from ledger_private.settings;
+  checks := jsonb_build_array(
+    ledger_private.health_check('grants', (
+      select ledger_private.trouble(count(*), 'privileges are wrong', min(wrong.name)) from (
+        select p.proname::text from pg_catalog.pg_proc p
+        where p.pronamespace in ('ledger'::regnamespace, 'ledger_private'::regnamespace)
+          and (has_function_privilege('anon', p.oid, 'execute') or has_function_privilege('authenticated', p.oid, 'execute')
+            <> (p.provolatile <> 'v' or to_regproc('ledger.' || p.proname) is not null))
+        union all
+        select c.relname from pg_catalog.pg_class c
+        where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and (not c.relrowsecurity or exists (
+          select from unnest(array['anon', 'authenticated', 'service_role']) api_role
+          where has_table_privilege(api_role, c.oid, 'insert, update, delete, truncate')))) wrong (name)),
+      'Run `call ledger_private.apply_grants()`.'),
+    ledger_private.job_health('onceledger_sweep', '15 minutes'),
+    ledger_private.job_health('onceledger_worker', '1 minute'),
+    ledger_private.job_health('onceledger_nightly', '1 hour'),
+    ledger_private.health_check('worker', case
+      when settings.functions_url is null then 'The worker has no URL, so nothing is sent or fetched.'
+      when ledger_private.worker_token() is null then 'The worker''s token is not in Vault.'
+      when settings.hold_tasks then 'Tasks are held.' end,
+      'Run `onceledger configure`, with --release if this is not a copy; `call ledger_private.schedule_jobs()` makes a token.'),
+    ledger_private.health_check('schedules', (
+      select ledger_private.trouble(count(*), 'schedules fail or are late', min(format('%s in book %s: %s', s.id, s.book_id, s.error)))
+      from ledger_private.schedules s where s.due_at is not null and (s.failures > 0 or s.due_at < now - interval '1 hour')),
+      'Mend the cause; catch-up or the sweep then posts what is owed.'),
+    ledger_private.health_check('tasks', (
+      select ledger_private.trouble(count(*), 'tasks are stuck', min(format('%s in book %s: %s', t.id, t.book_id, coalesce(t.error, 'not picked up'))))
+      from ledger_private.tasks t
+      where t.state in ('failed', 'delivery_unknown')
+        or (t.state in ('pending', 'running') and t.run_at < now - interval '30 minutes')),
+      'Retry or cancel them. If none is picked up, deploy the worker with verify_jwt off, and read net._http_response.'),
+    ledger_private.health_check('reconciliation', (
+      select ledger_private.trouble(count(*), 'reports are overdue', min(format('%s of connection %s', ledger_private.iso(n.day), n.connection_id)))
+      from ledger_private.nights n where n.line_count is null and n.day < (now - interval '2 days')::date),
+      'list_nights shows the cause; most often the API key has changed.'),
+    ledger_private.health_check('verify', (
+      select ledger_private.trouble(count(*), 'books fail their nightly check', min(v.book_id::text))
+      from ledger_private.verifications v where v.problems <> '[]'),
+      'Run `onceledger verify --book ID`.'));
+  return jsonb_build_object('version', ledger_private.version(), 'functions_url', settings.functions_url,
+    'function_prefix', settings.function_prefix,
+    'ok', not checks @> '[{"ok": false}]', 'checks', checks);
+end;
+$$;
+call ledger_private.publish('health', 'Says whether the installation is well, and how to mend it. Operator only.');
+
 -- supabase/schemas/11_maintenance/08_grants.sql
 
 -- API roles may run the API, the private functions that it calls, and whatever cannot write. They may read only
@@ -9166,12 +9625,51 @@ begin
 end;
 $$;
 
-call ledger_private.apply_grants();
-
 -- supabase/schemas/11_maintenance/09_jobs.sql
 
-insert into ledger_private.settings default values on conflict do nothing;
+-- A job that works in steps, each its own transaction. The loop is a bare block because a procedure that commits cannot
+-- set its search path. It stops short of the platform's 120-second statement timeout.
+create function ledger_private.stepping_job(step text, budget_seconds integer) returns text
+language sql stable set search_path = ''
+return format($job$do $$
+declare
+  stop_at timestamptz := clock_timestamp() + interval '%s seconds';
+begin
+  while clock_timestamp() < stop_at and ledger_private.%I() loop
+    commit;
+  end loop;
+end;
+$$ $job$, budget_seconds, step);
 
+-- pg_cron never prunes its own history, which gains 1,500 rows a day from us. Other jobs' rows are left alone.
+create function ledger_private.prune_job_history() returns void
+language plpgsql set search_path = '' as $$
+begin
+  delete from cron.job_run_details r
+  where r.end_time < ledger_private.now() - interval '7 days'
+    and r.jobid in (select j.jobid from cron.job j where j.jobname like 'onceledger\_%');
+end;
+$$;
+
+-- What a schema dump leaves out: the settings row, the worker's token and the jobs. Safe to run again.
+create procedure ledger_private.schedule_jobs()
+language plpgsql set search_path = '' as $$
+begin
+  insert into ledger_private.settings default values on conflict do nothing;
+  perform vault.create_secret(encode(extensions.gen_random_bytes(32), 'hex'), 'onceledger:worker')
+  where ledger_private.worker_token() is null;
+
+  -- Every zone's midnight falls on a quarter hour, and each book's night comes at its own hour.
+  perform cron.schedule('onceledger_sweep', '*/15 * * * *', ledger_private.stepping_job('sweep_step', 100));
+  perform cron.schedule('onceledger_nightly', '7 * * * *', ledger_private.stepping_job('verify_step', 80));
+  perform cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');
+  perform cron.schedule('onceledger_prune', '23 0 * * *', 'select ledger_private.prune_job_history()');
+end;
+$$;
+
+-- supabase/schemas/11_maintenance/10_finish.sql
+
+-- Every migration ends with this file.
 do $$
 begin
   if to_regnamespace('cron') is null then
@@ -9180,36 +9678,8 @@ begin
   if to_regnamespace('net') is null then
     create extension pg_net with schema extensions;
   end if;
-  perform vault.create_secret(encode(extensions.gen_random_bytes(32), 'hex'), 'onceledger:worker')
-  where ledger_private.worker_token() is null;
 end;
 $$;
 
--- Every 15 minutes, since every zone's midnight falls on a quarter hour. The loop is a bare block because a
--- procedure that commits cannot set its search path. It stops short of the platform's 120-second statement timeout.
-select cron.schedule('onceledger_sweep', '*/15 * * * *', $job$
-do $$
-declare
-  stop_at timestamptz := clock_timestamp() + interval '100 seconds';
-begin
-  while clock_timestamp() < stop_at and ledger_private.sweep_step() loop
-    commit;
-  end loop;
-end;
-$$
-$job$);
-
-select cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');
-
--- Hourly, since each book's night comes at its own hour.
-select cron.schedule('onceledger_nightly', '7 * * * *', $job$
-do $$
-declare
-  stop_at timestamptz := clock_timestamp() + interval '80 seconds';
-begin
-  while clock_timestamp() < stop_at and ledger_private.verify_step() loop
-    commit;
-  end loop;
-end;
-$$
-$job$);
+call ledger_private.apply_grants();
+call ledger_private.schedule_jobs();

@@ -115,6 +115,7 @@ test("every key leads with book_id, but for those that find a book or a user", a
     "books_pkey",
     "connections_id_key",
     "employees_user_id_fkey",
+    "erasures_pkey",
     "members_user_id_fkey",
     "merchant_in_one_book",
     "settings_pkey",

@@ -1,6 +1,13 @@
+-- The transactions that are erasing a book or a person, which is the one way to change history.
+create table ledger_private.erasures (transaction_id xid8 primary key);
+alter table ledger_private.erasures enable row level security;
+
 create function ledger_private.refuse_change() returns trigger
 language plpgsql set search_path = '' as $$
 begin
+  if exists (select from ledger_private.erasures e where e.transaction_id = pg_current_xact_id()) then
+    return null;
+  end if;
   perform ledger_private.fail('append_only', null,
     format('%s is append-only: %s is not allowed. Reverse a mistake instead.', tg_table_name, tg_op));
   return null;

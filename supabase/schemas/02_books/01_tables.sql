@@ -4,9 +4,11 @@ create table ledger_private.settings (
   users_create_books boolean not null default false,
   -- Where the worker is woken, and where a payer's link leads.
   functions_url text,
+  function_prefix text not null default '',
   payer_page_url text,
   -- Stops the worker, and with it everything that reaches the outside world.
   hold_tasks boolean not null default false,
+  installed_at timestamptz not null default transaction_timestamp(),
   link_secret bytea not null default extensions.gen_random_bytes(32)
 );
 alter table ledger_private.settings enable row level security;

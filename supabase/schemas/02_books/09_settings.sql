@@ -10,6 +10,21 @@ begin
 end;
 $$;
 
+-- An Edge Function as it was installed: /functions/v1/receipts, say. A definer, since members cannot read settings.
+create function ledger_private.function_path(name text) returns text
+language plpgsql stable security definer set search_path = '' as $$
+begin
+  return '/functions/v1/' || (select s.function_prefix from ledger_private.settings s) || name;
+end;
+$$;
+
+create function ledger_private.function_url(name text) returns text
+language plpgsql stable set search_path = '' as $$
+begin
+  return (select s.functions_url || '/' || s.function_prefix || name from ledger_private.settings s);
+end;
+$$;
+
 -- The token goes in the fragment, which browsers keep out of logs and Referer headers.
 create function ledger_private.payer_page_url(token text) returns text
 language plpgsql stable set search_path = '' as $$
@@ -21,20 +36,29 @@ $$;
 create function ledger_private.configure(settings jsonb) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
+  earlier ledger_private.settings;
   wanted ledger_private.settings;
 begin
   perform ledger_private.require_operator();
-  select * into wanted from ledger_private.settings for update;
-  wanted := jsonb_populate_record(wanted, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
-    "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean"}', 'functions_url', 'payer_page_url'));
+  select * into earlier from ledger_private.settings for update;
+  wanted := jsonb_populate_record(earlier, ledger_private.parse_changes(settings, '{"users_create_books?": "boolean",
+    "functions_url?": "url", "payer_page_url?": "url", "hold_tasks?": "boolean", "function_prefix?": "memo"}',
+    'functions_url', 'payer_page_url'));
   wanted.functions_url := rtrim(wanted.functions_url, '/');
   -- The last two are how the database reaches the functions under `supabase start`.
   if wanted.functions_url !~ '^(https://|http://(127\.0\.0\.1|localhost|kong|host\.docker\.internal)[:/])' then
     perform ledger_private.refuse_value(settings -> 'functions_url', 'functions_url', 'an https:// URL');
+  elsif wanted.function_prefix !~ '^([a-z][a-z0-9_-]{0,29})?$' then
+    perform ledger_private.refuse_value(settings -> 'function_prefix', 'function_prefix', 'like "ledger-", or empty');
+  end if;
+  -- A hosted project that is given another URL is most likely a restored copy, which must not message real people.
+  if earlier.functions_url like 'https://%' and wanted.functions_url is distinct from earlier.functions_url
+    and not settings @> '{"hold_tasks": false}' then
+    wanted.hold_tasks := true;
   end if;
   update ledger_private.settings s
   set users_create_books = wanted.users_create_books, functions_url = wanted.functions_url,
-    payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks
+    payer_page_url = wanted.payer_page_url, hold_tasks = wanted.hold_tasks, function_prefix = wanted.function_prefix
   where s.only_row and s <> wanted;
   return jsonb_build_object('status', ledger_private.status(not found, 'updated'),
     'settings', to_jsonb(wanted) - '{only_row,link_secret}'::text[]);

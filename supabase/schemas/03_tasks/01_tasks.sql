@@ -39,7 +39,7 @@ create function ledger_private.wake_worker() returns void
 language plpgsql set search_path = '' as $$
 begin
   if current_setting('ledger.worker_woken', true) is distinct from 'yes' then
-    perform net.http_post(s.functions_url || '/worker', headers => jsonb_build_object(
+    perform net.http_post(ledger_private.function_url('worker'), headers => jsonb_build_object(
       'Content-Type', 'application/json', 'X-Worker-Token', ledger_private.worker_token()))
     from ledger_private.settings s where s.functions_url is not null and not s.hold_tasks;
     perform set_config('ledger.worker_woken', 'yes', true);

@@ -36,7 +36,7 @@ begin
   return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
     'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
     'period_start', run.period_start, 'period_end', run.period_end, 'pay_date', run.pay_date,
-    'path', '/functions/v1/receipts/payslip/'
+    'path', ledger_private.function_path('receipts/payslip/')
       || ledger_private.sign_link(run.book_id, 'payslip', run.id || '-' || paycheck.employee_id, 1));
 end;
 $$;

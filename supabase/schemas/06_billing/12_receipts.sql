@@ -51,7 +51,7 @@ $$;
 
 create function ledger_private.receipt_path(book_id uuid, credit_id bigint, days integer) returns text
 language sql stable set search_path = ''
-return '/functions/v1/receipts/' || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
+return ledger_private.function_path('receipts/') || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
 
 create function ledger_private.receipt_json(credit ledger_private.credits) returns jsonb
 language plpgsql stable set search_path = '' as $$

@@ -8,7 +8,7 @@ begin
     perform ledger_private.fail('not_found', 'book_id', 'This book sends no messages.');
   end if;
   return messaging.settings || ledger_private.read_secrets(messaging.secret_id)
-    || jsonb_build_object('functions_url', (select s.functions_url from ledger_private.settings s));
+    || jsonb_build_object('webhooks_url', ledger_private.function_url('webhooks'));
 end;
 $$;
 call ledger_private.publish('messaging_credentials', 'Gives the Edge Functions a book''s Twilio account. Operator only.');
@@ -30,8 +30,8 @@ begin
   return (
     select jsonb_build_object('number', r.number, 'amount', credit.amount::text, 'date', credit.true_date,
       'subject', (select string_agg(distinct item ->> 'subject', ', ') from jsonb_array_elements(r.content -> 'items') item),
-      'link', (select s.functions_url from ledger_private.settings s)
-        || '/receipts/' || ledger_private.sign_link(book.id, 'receipt', credit.id::text, 400))
+      'link', ledger_private.function_url('receipts/')
+        || ledger_private.sign_link(book.id, 'receipt', credit.id::text, 400))
     from ledger_private.receipts r
     where r.book_id = book.id and r.credit_id = credit.id and ledger_private.credit_state(credit) not in ('void', 'bounced'));
 end;

@@ -6,7 +6,7 @@ declare
 begin
   perform ledger_private.parse(jsonb_build_object('days', days), '{"days": "1..400"}');
   token := ledger_private.sign_link(book.id, 'payer', (ledger_private.find_payer(book, payer)).id::text, days);
-  return jsonb_build_object('token', token, 'path', '/functions/v1/checkout/' || token,
+  return jsonb_build_object('token', token, 'path', ledger_private.function_path('checkout/') || token,
     'page_url', ledger_private.payer_page_url(token));
 end;
 $$;

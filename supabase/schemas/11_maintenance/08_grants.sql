@@ -26,5 +26,3 @@ begin
   end loop;
 end;
 $$;
-
-call ledger_private.apply_grants();

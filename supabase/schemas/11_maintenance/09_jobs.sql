@@ -1,43 +1,39 @@
-insert into ledger_private.settings default values on conflict do nothing;
-
-do $$
+-- A job that works in steps, each its own transaction. The loop is a bare block because a procedure that commits cannot
+-- set its search path. It stops short of the platform's 120-second statement timeout.
+create function ledger_private.stepping_job(step text, budget_seconds integer) returns text
+language sql stable set search_path = ''
+return format($job$do $$
+declare
+  stop_at timestamptz := clock_timestamp() + interval '%s seconds';
 begin
-  if to_regnamespace('cron') is null then
-    create extension pg_cron;
-  end if;
-  if to_regnamespace('net') is null then
-    create extension pg_net with schema extensions;
-  end if;
-  perform vault.create_secret(encode(extensions.gen_random_bytes(32), 'hex'), 'onceledger:worker')
-  where ledger_private.worker_token() is null;
+  while clock_timestamp() < stop_at and ledger_private.%I() loop
+    commit;
+  end loop;
+end;
+$$ $job$, budget_seconds, step);
+
+-- pg_cron never prunes its own history, which gains 1,500 rows a day from us. Other jobs' rows are left alone.
+create function ledger_private.prune_job_history() returns void
+language plpgsql set search_path = '' as $$
+begin
+  delete from cron.job_run_details r
+  where r.end_time < ledger_private.now() - interval '7 days'
+    and r.jobid in (select j.jobid from cron.job j where j.jobname like 'onceledger\_%');
 end;
 $$;
 
--- Every 15 minutes, since every zone's midnight falls on a quarter hour. The loop is a bare block because a
--- procedure that commits cannot set its search path. It stops short of the platform's 120-second statement timeout.
-select cron.schedule('onceledger_sweep', '*/15 * * * *', $job$
-do $$
-declare
-  stop_at timestamptz := clock_timestamp() + interval '100 seconds';
+-- What a schema dump leaves out: the settings row, the worker's token and the jobs. Safe to run again.
+create procedure ledger_private.schedule_jobs()
+language plpgsql set search_path = '' as $$
 begin
-  while clock_timestamp() < stop_at and ledger_private.sweep_step() loop
-    commit;
-  end loop;
-end;
-$$
-$job$);
+  insert into ledger_private.settings default values on conflict do nothing;
+  perform vault.create_secret(encode(extensions.gen_random_bytes(32), 'hex'), 'onceledger:worker')
+  where ledger_private.worker_token() is null;
 
-select cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');
-
--- Hourly, since each book's night comes at its own hour.
-select cron.schedule('onceledger_nightly', '7 * * * *', $job$
-do $$
-declare
-  stop_at timestamptz := clock_timestamp() + interval '80 seconds';
-begin
-  while clock_timestamp() < stop_at and ledger_private.verify_step() loop
-    commit;
-  end loop;
+  -- Every zone's midnight falls on a quarter hour, and each book's night comes at its own hour.
+  perform cron.schedule('onceledger_sweep', '*/15 * * * *', ledger_private.stepping_job('sweep_step', 100));
+  perform cron.schedule('onceledger_nightly', '7 * * * *', ledger_private.stepping_job('verify_step', 80));
+  perform cron.schedule('onceledger_worker', '* * * * *', 'select ledger_private.tend_tasks()');
+  perform cron.schedule('onceledger_prune', '23 0 * * *', 'select ledger_private.prune_job_history()');
 end;
-$$
-$job$);
+$$;

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { maybeText, type Scope, text, type WriteOptions, written } from "./scope.ts";
+
+export interface ProjectSettings {
+  users_create_books?: boolean;
+  /** The project's `/functions/v1` URL, at which the worker is woken. */
+  functions_url?: string | null;
+  /** What the installed functions' names begin with. */
+  function_prefix?: string;
+  /** The page that a payer's link opens. */
+  payer_page_url?: string | null;
+  /** Stops the worker, and with it everything that reaches the outside world. */
+  hold_tasks?: boolean;
+}
+
+const configured = written.extend({ settings: z.object({ hold_tasks: z.boolean() }) });
+
+const health = z.object({
+  ok: z.boolean(),
+  version: text,
+  functions_url: maybeText,
+  function_prefix: text,
+  checks: z.array(z.object({ name: text, ok: z.boolean(), trouble: maybeText, fix: maybeText })),
+});
+export type Health = z.infer<typeof health>;
+
+export function projectOperations(scope: Scope) {
+  return {
+    configure: (settings: ProjectSettings) => scope.write("configure", { settings }, configured),
+    health: () => scope.read("health", {}, health),
+  };
+}
+
+export function erasure(scope: Scope) {
+  return {
+    /** Deletes the book and all that is in it. `name` must be the book's. */
+    book: (name: string, options?: WriteOptions) => scope.write("erase_book", { name }, written, options),
+    payer: (payer: string, options?: WriteOptions) => scope.write("erase_payer", { payer }, written, options),
+    employee: (employee: string, options?: WriteOptions) =>
+      scope.write("erase_employee", { employee }, written, options),
+  };
+}

@@ -1,0 +1,64 @@
+-- What an occurrence will post. An invoice is counted on the day that it is issued.
+create function ledger_private.planned_lines(occurrence ledger_private.occurrence)
+returns table (account text, amount numeric)
+language plpgsql stable set search_path = '' as $$
+begin
+  return query
+  select l ->> 'account', ledger_private.signed_amount(l)::numeric
+  from jsonb_array_elements(occurrence.posts #> '{entry,lines}') l
+  union all
+  select side.account, side.sign * (l ->> 'amount')::numeric
+  from jsonb_array_elements(occurrence.posts #> '{invoice,lines}') l, lateral (values
+    (l ->> 'account', -1), (ledger_private.billing_account(occurrence.book_id, 'receivable'), 1)) side (account, sign);
+end;
+$$;
+
+create function ledger_private.planned(book ledger_private.books, last_day date) returns ledger_private.occurrence[]
+language plpgsql stable set search_path = '' as $$
+declare
+  schedule ledger_private.schedules;
+  upcoming ledger_private.occurrence;
+  result ledger_private.occurrence[] := array[]::ledger_private.occurrence[];
+begin
+  for schedule in select * from ledger_private.schedules s where s.book_id = book.id and s.next_post_on <= last_day loop
+    upcoming := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
+    while upcoming.post_on <= last_day and not ledger_private.is_paused_on(schedule, upcoming.post_on) loop
+      result := array_append(result, upcoming);
+      if cardinality(result) > 20000 then
+        perform ledger_private.fail('over_limit', 'through', 'That is over 20000 occurrences. Ask for an earlier day.');
+      end if;
+      upcoming := ledger_private.next_occurrence(book, schedule, upcoming.occurs_on);
+    end loop;
+  end loop;
+  return result;
+end;
+$$;
+
+create function ledger_private.forecast(book_id text, through text) returns jsonb
+language plpgsql stable set search_path = '' as $$
+declare
+  book ledger_private.books := ledger_private.authorize(book_id, 'read');
+  last_day date := ledger_private.parse_argument('through', through, 'date')::date;
+  coming ledger_private.occurrence[] := ledger_private.planned(book, last_day);
+begin
+  return jsonb_build_object('through', last_day,
+    'next', array(
+      select jsonb_build_object('date', o.post_on, 'schedule_id', s.id::text, 'name', coalesce(s.name, s.key),
+        'amount', (select sum(l.amount) from (
+          select sum(p.amount) as amount from ledger_private.planned_lines(o) p group by p.account) l where l.amount > 0)::text)
+      from unnest(coming) o, ledger_private.find_schedule(book, o.schedule_id::text) s
+      order by o.post_on, o.schedule_id limit 100),
+    'rows', array(
+      select jsonb_build_object('month', to_char(m.month, 'YYYY-MM'), 'account', a.code, 'name', a.name, 'type', a.type,
+        'amount', ledger_private.on_normal_side(a.type, m.amount)::text,
+        'balance', ledger_private.on_normal_side(a.type, sum(m.amount) over (partition by a.code order by m.month)
+          + ledger_private.net_debits(book.id, a.code, ledger_private.last_seal(book, m.month_end), m.month_end))::text)
+      from (
+        select month, least((month + interval '1 month - 1 day')::date, last_day) as month_end, l.account, sum(l.amount) as amount
+        from unnest(coming) o, date_trunc('month', o.post_on::timestamp) month, ledger_private.planned_lines(o) l
+        group by month, l.account
+      ) m, ledger_private.find_account(book, m.account, 'account') a
+      order by m.month, a.code));
+end;
+$$;
+call ledger_private.publish('forecast', 'What the schedules will post through a day, and the balances that follow.');
