@@ -7,6 +7,12 @@ begin
 end;
 $$;
 
+-- Deleting a row looks for the rows that point at it. Without these, each look reads the whole book.
+create index on ledger_private.entries (book_id, replaces) where replaces is not null;
+create index on ledger_private.dues (book_id, invoice_id);
+create index on ledger_private.facts (book_id, entry_id) where entry_id is not null;
+create index on ledger_private.facts (book_id, credit_id) where credit_id is not null;
+
 -- Every table of a book, from the catalogue, with the tables that point at others first.
 create function ledger_private.tables_children_first() returns setof regclass
 language sql stable set search_path = ''
@@ -23,7 +29,7 @@ begin atomic
 end;
 
 create function ledger_private.erase_book(book_id text, name text) returns jsonb
-language plpgsql security definer set search_path = '' as $$
+language plpgsql security definer set search_path = '' set enable_seqscan = off set jit = off as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'operate');
   target regclass;
@@ -47,38 +53,84 @@ end;
 $$;
 call ledger_private.publish('erase_book', 'Deletes a book and all that is in it, for good. Operator only.');
 
+-- A value with every field that can describe a person emptied, at any depth.
+create function ledger_private.without_details(value jsonb) returns jsonb
+language plpgsql immutable set search_path = '' as $$
+begin
+  if jsonb_typeof(value) = 'array' then
+    return to_jsonb(array(select ledger_private.without_details(item) from jsonb_array_elements(value) item));
+  elsif jsonb_typeof(value) = 'object' then
+    return (
+      select coalesce(jsonb_object_agg(f.key, case when f.key <> all ('{name,phone,email,subject,memo,reference}')
+        then ledger_private.without_details(f.value) end), '{}')
+      from jsonb_each(value - 'description') f);
+  end if;
+  return value;
+end;
+$$;
+
+-- What each key was first used with, what waits for or went to an endpoint, and the words of Twilio and the gateways.
+create function ledger_private.erase_payer_copies(erased ledger_private.payers) returns void
+language plpgsql set search_path = '' as $$
+declare
+  marks bytea[] := array(
+    select convert_to(m.mark, 'UTF8') from (
+      select f.reference from ledger_private.credits c
+      join ledger_private.facts f on f.book_id = c.book_id and f.credit_id = c.id
+      where c.book_id = erased.book_id and c.payer_id = erased.id
+      union select unnest(array[o.reference, o.remote_id]) from ledger_private.orders o
+      where o.book_id = erased.book_id and o.payer_id = erased.id
+      union select unnest(array[erased.email, right(erased.phone, 10)]) collate "C") m (mark)
+    where m.mark is not null);
+begin
+  -- An order's key holds only codes, among them its `reference`.
+  update ledger_private.keys k set content = jsonb_strip_nulls(ledger_private.without_details(k.content))
+  where k.book_id = erased.book_id and k.scope not like 'order:%'
+    and (k.id = erased.id or erased.code in (k.content ->> 'payer', k.content #>> '{invoice,payer}'));
+  update ledger_private.tasks t
+  set payload = t.payload
+    || jsonb_build_object('body', ledger_private.without_details((t.payload ->> 'body')::jsonb)::text)
+  where t.book_id = erased.book_id and case when t.kind = 'app_webhook' then
+    (t.payload ->> 'body')::jsonb #>> '{data,invoice,payer}' = erased.code
+    or (t.payload ->> 'body')::jsonb #>> '{data,payment,payer}' = erased.code
+    or (t.payload ->> 'body')::jsonb #>> '{data,schedule,invoice,payer}' = erased.code end;
+  update ledger_private.tasks t set error = 'Erased'
+  where t.book_id = erased.book_id and t.payload ->> 'payer_id' = erased.id::text and t.error is not null;
+  update ledger_private.gateway_events e set body = null
+  where e.book_id = erased.book_id and e.body is not null
+    and exists (select from unnest(marks) mark where position(mark in e.body) > 0);
+end;
+$$;
+
 create function ledger_private.erase_payer(book_id text, payer text) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
   erased ledger_private.payers := ledger_private.find_payer(book, payer);
-  invoice_ids bigint[] := array(select i.id from ledger_private.invoices i where i.book_id = book.id and i.payer_id = erased.id);
-  credit_ids bigint[] := array(select c.id from ledger_private.credits c where c.book_id = book.id and c.payer_id = erased.id);
-  personal constant text[] := array['name', 'phone', 'email', 'subject', 'memo'];
 begin
   perform ledger_private.allow_erasure(true);
-  update ledger_private.payers p set name = 'Erased', phone = null, email = null where p.book_id = book.id and p.id = erased.id;
-  update ledger_private.invoices i set subject = null, memo = null where i.book_id = book.id and i.id = any (invoice_ids);
-  update ledger_private.credits c set memo = null where c.book_id = book.id and c.id = any (credit_ids);
-  update ledger_private.receipts r
-  set content = r.content || jsonb_build_object('payer', 'Erased', 'items', array(
-    select item || '{"subject": null}' from jsonb_array_elements(r.content -> 'items') item))
-  where r.book_id = book.id and r.credit_id = any (credit_ids);
-  update ledger_private.schedule_versions v set posts = jsonb_build_object('invoice', (v.posts -> 'invoice') - personal)
-  where v.book_id = book.id and v.posts #>> '{invoice,payer}' = erased.code;
+  perform ledger_private.erase_payer_copies(erased);
+  update ledger_private.payers p set name = 'Erased', phone = null, email = null
+  where p.book_id = book.id and p.id = erased.id;
+  update ledger_private.invoices i set subject = null, memo = null, lines = ledger_private.without_details(i.lines)
+  where i.book_id = book.id and i.payer_id = erased.id;
 
-  -- The copies: what each key was first used with, what waits for or went to an endpoint, and the gateway's own words.
-  update ledger_private.keys k set content = (k.content - personal) #- '{invoice,subject}' #- '{invoice,memo}'
-  where k.book_id = book.id and (k.id = erased.id or erased.code in (k.content ->> 'payer', k.content #>> '{invoice,payer}'));
-  update ledger_private.tasks t
-  set payload = t.payload #- '{body,data,invoice,subject}' #- '{body,data,invoice,memo}' #- '{body,data,payment,memo}'
-    #- '{body,data,schedule,invoice,subject}' #- '{body,data,schedule,invoice,memo}'
-  where t.book_id = book.id and jsonb_path_exists(t.payload, 'lax $.body.data.**.payer ? (@ == $code)',
-    jsonb_build_object('code', erased.code));
-  update ledger_private.gateway_events e set body = null
-  where e.book_id = book.id and e.body is not null and exists (
-    select from ledger_private.facts f
-    where f.book_id = book.id and f.credit_id = any (credit_ids) and position(convert_to(f.reference, 'UTF8') in e.body) > 0);
+  -- A gateway's reference is its own id of the payment, which reconciliation needs.
+  with cleared as (
+    update ledger_private.credits c set memo = null, reference = case c.method when 'gateway' then c.reference end
+    where c.book_id = book.id and c.payer_id = erased.id returning c.id, c.reference
+  )
+  update ledger_private.receipts r
+  set content = r.content || jsonb_build_object('payer', 'Erased', 'reference', c.reference, 'items', array(
+    select item || '{"subject": null, "description": "Erased"}' from jsonb_array_elements(r.content -> 'items') item))
+  from cleared c where r.book_id = book.id and r.credit_id = c.id;
+
+  with cleared as (
+    update ledger_private.schedule_versions v set posts = jsonb_strip_nulls(ledger_private.without_details(v.posts))
+    where v.book_id = book.id and v.posts #>> '{invoice,payer}' = erased.code returning v.schedule_id
+  )
+  update ledger_private.schedules s set name = null
+  where s.book_id = book.id and s.id in (select c.schedule_id from cleared c);
   perform ledger_private.allow_erasure(false);
   return jsonb_build_object('status', 'updated');
 end;
@@ -103,9 +155,12 @@ call ledger_private.publish('erase_employee', 'Erases an employee''s personal de
 create procedure ledger_private.uninstall()
 language plpgsql set search_path = '' as $$
 begin
+  lock table ledger_private.books;
   if exists (select from ledger_private.books) then
     raise exception 'onceledger still holds books. Export them, erase each with ledger.erase_book, and try again.';
   end if;
+  delete from cron.job_run_details r
+  where r.jobid in (select j.jobid from cron.job j where j.jobname like 'onceledger\_%');
   perform cron.unschedule(j.jobname) from cron.job j where j.jobname like 'onceledger\_%';
   delete from vault.secrets s where s.name like 'onceledger:%';
   -- Schema ledger itself stays, empty: dropping a schema that is still exposed takes the whole API down.

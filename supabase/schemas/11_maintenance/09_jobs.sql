@@ -17,7 +17,7 @@ create function ledger_private.prune_job_history() returns void
 language plpgsql set search_path = '' as $$
 begin
   delete from cron.job_run_details r
-  where r.end_time < ledger_private.now() - interval '7 days'
+  where coalesce(r.end_time, r.start_time) < ledger_private.now() - interval '7 days'
     and r.jobid in (select j.jobid from cron.job j where j.jobname like 'onceledger\_%');
 end;
 $$;
