@@ -45,7 +45,7 @@ export type MonthlyTotals = z.infer<typeof monthlyTotals>;
 const forecast = z.object({
   through: text,
   /** The first 100 occurrences. */
-  next: z.array(z.object({ date: text, schedule_id: text, name: text, amount: amount.nullable() })),
+  next: z.array(z.object({ date: text, schedule_id: text, name: text, amount })),
   rows: z.array(monthRow.extend({ balance: amount })),
 });
 export type Forecast = z.infer<typeof forecast>;

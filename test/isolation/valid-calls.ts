@@ -12,10 +12,13 @@ export interface Call {
   args: Args;
 }
 
+const UNPAGED = ["profit_and_loss", "monthly_totals"];
+
 /** A call that succeeds on a furnished book, for every function in the catalogue. */
 export async function validCalls(db: TestDatabase, names: Names): Promise<Call[]> {
   const functions = await db.query<Omit<Call, "args">>(
-    `select proname as name, provolatile = 'v' as writes, (select jsonb_object_agg(a.name, a.type::regtype::text)
+    `select proname as name, provolatile = 'v' as writes,
+       (select coalesce(jsonb_object_agg(a.name, a.type::regtype::text), '{}')
        from unnest(proargnames, proargtypes::oid[]) a (name, type)) as types
      from pg_proc where pronamespace = 'ledger'::regnamespace order by proname`,
   );
@@ -25,7 +28,7 @@ export async function validCalls(db: TestDatabase, names: Names): Promise<Call[]
     if ("book_id" in types) args.book_id = names.book;
     if ("connection_id" in types) args.connection_id = names.connection;
     if ("reason" in types) args.reason = "A mistake";
-    if ("filter" in types) args.filter = { ...paged, ...(args.filter as Args) };
+    if ("filter" in types && !UNPAGED.includes(name)) args.filter = { ...paged, ...(args.filter as Args) };
     return { name, writes, types, args };
   });
 }
@@ -159,6 +162,17 @@ function argumentsFor(names: Names): Record<string, Args> {
       resolution: { discrepancy_id: names.discrepancy, note: "Agreed", correction: { account, amount, date } },
     },
     list_discrepancies: { filter: { connection_id } },
+
+    trial_balance: asOf,
+    profit_and_loss: { filter: { ...days, segment: "north" } },
+    balance_sheet: asOf,
+    account_statement: { account, filter: days },
+    monthly_totals: { filter: { ...days, by_segment: true } },
+    forecast: { through: "2026-05-31" },
+
+    erase_book: { name: "Test book" },
+    erase_payer: { payer },
+    erase_employee: { employee },
 
     list_receipts: { filter: { ...days, payer, payment_id: names.payment } },
     set_messaging: {

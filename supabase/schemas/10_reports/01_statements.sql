@@ -11,8 +11,8 @@ begin
       when first_day is null and of_segment is null then ledger_private.net_debits(book.id, a.code, seal, last_day)
       else (
         select sum(l.amount) from ledger_private.lines l
-        where l.book_id = book.id and l.account = a.code and l.date between coalesce(first_day, '-infinity') and last_day
-          and (of_segment is null or l.segment = of_segment)) end as total
+        where l.book_id = book.id and l.account = a.code and (of_segment is null or l.segment = of_segment)
+          and l.date between coalesce(first_day, '-infinity') and last_day) end as total
     from ledger_private.accounts a where a.book_id = book.id order by a.code offset 0) t
   where t.total <> 0;
 end;
@@ -26,9 +26,11 @@ declare
 begin
   return (
     select jsonb_build_object('as_of', day,
-      'debits', coalesce(sum(greatest(t.net_debits, 0)), 0)::text, 'credits', coalesce(sum(greatest(-t.net_debits, 0)), 0)::text,
+      'debits', coalesce(sum(greatest(t.net_debits, 0)), 0)::text,
+      'credits', coalesce(sum(greatest(-t.net_debits, 0)), 0)::text,
       'rows', coalesce(jsonb_agg(jsonb_build_object('account', t.account, 'name', t.name, 'type', t.type,
-        'debit', greatest(t.net_debits, 0)::text, 'credit', greatest(-t.net_debits, 0)::text)), '[]'))
+        'debit', greatest(t.net_debits, 0)::text, 'credit', greatest(-t.net_debits, 0)::text)
+        order by t.account collate "C"), '[]'))
     from ledger_private.account_totals(book, null, day, null) t);
 end;
 $$;
@@ -44,7 +46,8 @@ begin
     with totals as materialized (select * from ledger_private.account_totals(book, first_day, last_day, of_segment))
     select jsonb_object_agg(wanted, (
       select jsonb_build_object('total', coalesce(sum(amount), 0)::text, 'rows', coalesce(jsonb_agg(
-        jsonb_build_object('account', t.account, 'name', t.name, 'amount', amount::text)), '[]'))
+        jsonb_build_object('account', t.account, 'name', t.name, 'amount', amount::text)
+        order by t.account collate "C"), '[]'))
       from totals t, ledger_private.on_normal_side(t.type, t.net_debits) amount where t.type = wanted))
     from unnest(types) wanted);
 end;
@@ -55,8 +58,9 @@ language sql immutable set search_path = ''
 return (sections #>> '{income,total}')::numeric - (sections #>> '{expense,total}')::numeric;
 
 -- A report's days: by default the fiscal year so far.
-create function ledger_private.report_days(book ledger_private.books, given jsonb, out first_day date, out last_day date)
-language plpgsql stable set search_path = '' as $$
+create function ledger_private.report_days(
+  book ledger_private.books, given jsonb, out first_day date, out last_day date
+) language plpgsql stable set search_path = '' as $$
 begin
   last_day := coalesce((given ->> 'to')::date, greatest(ledger_private.today(book), (given ->> 'from')::date));
   first_day := coalesce(lower(ledger_private.days_of(given)),

@@ -6,7 +6,8 @@ declare
   given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
   first_day date := coalesce(left(given ->> 'cursor', 10)::date, lower(ledger_private.days_of(given)), '1900-01-01');
   after bigint := case when given ? 'cursor' then ledger_private.id_cursor(given) else 0 end;
-  opening numeric := ledger_private.net_debits(book.id, subject.code, ledger_private.last_seal(book, first_day - 1), first_day - 1) + (
+  seal ledger_private.seals := ledger_private.last_seal(book, first_day - 1);
+  opening numeric := ledger_private.net_debits(book.id, subject.code, seal, first_day - 1) + (
     select coalesce(sum(l.amount), 0) from ledger_private.lines l
     where l.book_id = book.id and l.account = subject.code and l.date = first_day and l.entry_id <= after);
 begin
@@ -29,7 +30,8 @@ create function ledger_private.monthly_totals(book_id text, filter jsonb default
 language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
-  given jsonb := ledger_private.parse(coalesce(filter, '{}'), '{"from?": "date", "to?": "date", "by_segment?": "boolean"}');
+  given jsonb := ledger_private.parse(coalesce(filter, '{}'),
+    '{"from?": "date", "to?": "date", "by_segment?": "boolean"}');
   days record := ledger_private.report_days(book, given);
   by_segment boolean := given @> '{"by_segment": true}';
 begin

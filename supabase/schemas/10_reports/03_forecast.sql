@@ -23,6 +23,8 @@ begin
   for schedule in select * from ledger_private.schedules s where s.book_id = book.id and s.next_post_on <= last_day loop
     upcoming := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
     while upcoming.post_on <= last_day and not ledger_private.is_paused_on(schedule, upcoming.post_on) loop
+      upcoming.post_on := ledger_private.open_day(book, upcoming.post_on);
+      exit when upcoming.post_on > last_day;
       result := array_append(result, upcoming);
       if cardinality(result) > 20000 then
         perform ledger_private.fail('over_limit', 'through', 'That is over 20000 occurrences. Ask for an earlier day.');
@@ -44,8 +46,9 @@ begin
   return jsonb_build_object('through', last_day,
     'next', array(
       select jsonb_build_object('date', o.post_on, 'schedule_id', s.id::text, 'name', coalesce(s.name, s.key),
-        'amount', (select sum(l.amount) from (
-          select sum(p.amount) as amount from ledger_private.planned_lines(o) p group by p.account) l where l.amount > 0)::text)
+        'amount', (select coalesce(sum(l.amount), 0) from (
+          select sum(p.amount) as amount from ledger_private.planned_lines(o) p group by p.account) l
+          where l.amount > 0)::text)
       from unnest(coming) o, ledger_private.find_schedule(book, o.schedule_id::text) s
       order by o.post_on, o.schedule_id limit 100),
     'rows', array(
@@ -54,9 +57,10 @@ begin
         'balance', ledger_private.on_normal_side(a.type, sum(m.amount) over (partition by a.code order by m.month)
           + ledger_private.net_debits(book.id, a.code, ledger_private.last_seal(book, m.month_end), m.month_end))::text)
       from (
-        select month, least((month + interval '1 month - 1 day')::date, last_day) as month_end, l.account, sum(l.amount) as amount
+        select month, least((month + interval '1 month - 1 day')::date, last_day) as month_end,
+          l.account, sum(l.amount) as amount
         from unnest(coming) o, date_trunc('month', o.post_on::timestamp) month, ledger_private.planned_lines(o) l
-        group by month, l.account
+        group by month, l.account having sum(l.amount) <> 0
       ) m, ledger_private.find_account(book, m.account, 'account') a
       order by m.month, a.code));
 end;

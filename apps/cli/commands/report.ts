@@ -1,0 +1,97 @@
+import { Argument, type Command, Option } from "commander";
+import { csvLine } from "../../../shared/exporters/csv.ts";
+import {
+  type BookDetails,
+  formatMoney,
+  REPORT_NAMES,
+  ReportError,
+  type ReportName,
+  type ReportOptions,
+  type ReportTable,
+  reportTable,
+  toDecimal,
+} from "../../../shared/index.ts";
+import { Mistake } from "../exit.ts";
+import { openLedger, type ProjectOptions } from "../project.ts";
+import { json, printable, table } from "../terminal.ts";
+
+interface Options extends ProjectOptions, Pick<ReportOptions, "from" | "to" | "through" | "account" | "segment"> {
+  book: string;
+  asOf?: string;
+  bySegment?: boolean;
+  payGroup?: string;
+  json?: boolean;
+  csv?: boolean;
+}
+
+const HELP = `
+Days are written 2026-03-31, and both ends are included.
+
+Examples:
+  onceledger report balance-sheet --book ID --as-of 2026-03-31
+  onceledger report statement --book ID --account bank --from 2026-04-01
+  onceledger report monthly --book ID --by-segment --csv > months.csv
+  onceledger report forecast --book ID --through 2027-03-31 --json`;
+
+export function addReport(program: Command): void {
+  program
+    .command("report")
+    .description("print one of a book's reports")
+    .addArgument(new Argument("<name>", "the report").choices(REPORT_NAMES))
+    .requiredOption("--book <id>", "the book")
+    .option("--as-of <day>", "the day of a trial balance, a balance sheet or dues; today by default")
+    .option("--from <day>", "the first day")
+    .option("--to <day>", "the last day")
+    .option("--through <day>", "the last day of a forecast")
+    .option("--account <code>", "the account of a statement")
+    .option("--segment <code>", "one segment's profit and loss")
+    .option("--by-segment", "split monthly totals by segment")
+    .option("--pay-group <code>", "one pay group's register")
+    .option("--json", "print JSON, with amounts as strings of minor units")
+    .addOption(new Option("--csv", "print CSV, with amounts as plain decimals").conflicts("json"))
+    .addHelpText("after", HELP)
+    .action((name: ReportName, _, command: Command) => report(name, command.optsWithGlobals<Options>()));
+}
+
+async function report(name: ReportName, options: Options): Promise<void> {
+  const { from, to, through, account, segment, asOf: as_of, bySegment: by_segment, payGroup: pay_group } = options;
+  const book = (await openLedger(options)).book(options.book);
+  const details = await book.get();
+  const wanted = { from, to, through, account, segment, as_of, by_segment, pay_group };
+  const result = await reportTable(book, name, wanted).catch((error: unknown) => {
+    if (!(error instanceof ReportError)) throw error;
+    throw new Mistake(error.message.replace(/`(\w+)`/g, (_, option: string) => `--${option.replace("_", "-")}`));
+  });
+  if (options.csv) process.stdout.write(asCsv(result, details));
+  else if (options.json) console.log(json({ ...result, currency: details.currency, exponent: details.exponent }));
+  else console.log(asText(result, details));
+}
+
+function asCsv({ columns, rows }: ReportTable, { exponent }: BookDetails): string {
+  const lines = rows.map(({ cells }) =>
+    cells.map((cell) => (typeof cell === "bigint" ? { number: toDecimal(cell, exponent) } : cell)),
+  );
+  return [columns.map(({ heading }) => heading), ...lines].map((cells) => csvLine(cells)).join("");
+}
+
+function asText({ title, columns, rows }: ReportTable, book: BookDetails): string {
+  const hasSections = rows.some(({ emphasis }) => emphasis === "heading");
+  const [headings = "", ...lines] = table(
+    rows,
+    columns.map(({ heading, kind }, place) => ({
+      heading,
+      align: kind === "money" ? "right" : undefined,
+      cell({ cells, emphasis }) {
+        const cell = cells[place] ?? "";
+        if (typeof cell === "bigint") return formatMoney(cell, book);
+        return hasSections && place === 0 && !emphasis ? `  ${cell}` : cell;
+      },
+    })),
+  ).split("\n");
+  const rule = "-".repeat(headings.length);
+  const body = lines.flatMap((line, place) => {
+    if (rows[place - 1]?.emphasis === "total") return ["", line];
+    return rows[place]?.emphasis === "total" && !hasSections && place > 0 ? [rule, line] : [line];
+  });
+  return [printable(`${book.name}: ${title}`), "", headings, rule, ...body].join("\n");
+}

@@ -1,0 +1,25 @@
+import type { Mutation } from "../mutation.ts";
+
+const erase = "supabase/schemas/11_maintenance/06_erase.sql";
+
+export default [
+  {
+    bug: "an erased payer stays in the bodies of app webhooks",
+    edits: [{ file: erase, find: "t.kind = 'app_webhook'", replace: "false" }],
+    caughtBy: ["test/operations/erase.test.ts", "an erased payer's details are in no table, while the figures stay"],
+  },
+  {
+    bug: "the forecast posts into a closed period",
+    edits: [
+      {
+        file: "supabase/schemas/10_reports/03_forecast.sql",
+        find: "ledger_private.open_day(book, upcoming.post_on)",
+        replace: "upcoming.post_on",
+      },
+    ],
+    caughtBy: [
+      "test/reports/reports.test.ts",
+      "the forecast puts what is owed to a closed month on the first open day, as the sweep does",
+    ],
+  },
+] satisfies Mutation[];
