@@ -1,20 +1,17 @@
-// Writes the migration from the SQL source. With --check, only says whether it is up to date.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// Writes the unreleased migration from the SQL source. --check only says whether it is up to date; --freeze releases it.
 import { parseArgs } from "node:util";
-import { migrationPath, projectRoot, readSchemaFiles, renderMigration } from "./sql/sources.ts";
+import { FrozenError, freezeMigrations, staleMigrations, writeMigrations } from "./sql/migrations.ts";
 
-const { values } = parseArgs({ options: { check: { type: "boolean" } } });
-const target = join(projectRoot, migrationPath);
-const migration = renderMigration(readSchemaFiles());
+const { values } = parseArgs({ options: { check: { type: "boolean" }, freeze: { type: "boolean" } } });
 
-if (!values.check) {
-  mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(target, migration);
-  console.log(`Wrote ${migrationPath}.`);
-} else if (existsSync(target) && readFileSync(target, "utf8") === migration) {
-  console.log(`${migrationPath} is up to date.`);
-} else {
-  console.error(`${migrationPath} does not match supabase/schemas/. Run \`npm run migration\`.`);
+try {
+  if (!values.check) (values.freeze ? freezeMigrations : writeMigrations)();
+  const stale = staleMigrations();
+  for (const { path } of stale) console.error(`${path} does not match supabase/schemas/. Run \`npm run migration\`.`);
+  if (stale.length > 0) process.exitCode = 1;
+  else console.log("supabase/migrations/ is up to date.");
+} catch (error) {
+  if (!(error instanceof FrozenError)) throw error;
+  console.error(error.message);
   process.exitCode = 1;
 }

@@ -1,6 +1,13 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addConfigure } from "./commands/configure.ts";
+import { addDoctor } from "./commands/doctor.ts";
+import { addExport } from "./commands/export.ts";
+import { addImport } from "./commands/import.ts";
+import { addInstall } from "./commands/install.ts";
 import { addReconcile } from "./commands/reconcile.ts";
+import { addReport } from "./commands/report.ts";
+import { addUninstall } from "./commands/uninstall.ts";
 import { addVerify } from "./commands/verify.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { printableLines } from "./terminal.ts";
@@ -12,6 +19,8 @@ or else the environment, or else the local stack ($DATA_DIR/env or .data/env).
 Exit codes: 0 all is well, 1 there are findings, 2 a mistake or a failure.
 
 Examples:
+  onceledger install
+  onceledger doctor
   onceledger reconcile settlements.xlsx --book ID
   onceledger verify --book ID
   onceledger reconcile --help`;
@@ -26,8 +35,15 @@ const program = new Command("onceledger")
   .showHelpAfterError("Add --help for the options and examples.")
   .exitOverride();
 
+addInstall(program);
+addConfigure(program);
+addDoctor(program);
+addImport(program);
+addExport(program);
 addReconcile(program);
+addReport(program);
 addVerify(program);
+addUninstall(program);
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -13,8 +13,22 @@ export interface ProjectOptions {
 
 type Variables = Record<string, string | undefined>;
 
-/** The ledger, as the operator. PostgREST's own client is enough, and unlike supabase-js wants no WebSocket. */
-export async function openLedger({ envFile }: ProjectOptions): Promise<Ledger> {
+export interface Project {
+  ledger: Ledger;
+  functionsUrl: string;
+}
+
+export async function openLedger(options: ProjectOptions): Promise<Ledger> {
+  return (await openProject(options)).ledger;
+}
+
+/** Under `supabase start`, the database knows the functions by a name that only its containers resolve. */
+export function isInsideDocker(configured: string | null, functionsUrl: string): boolean {
+  return functionsUrl.startsWith("http://") && /^http:\/\/(kong|host\.docker\.internal)[:/]/.test(configured ?? "");
+}
+
+/** The project, as its operator. PostgREST's own client is enough, and unlike supabase-js wants no WebSocket. */
+export async function openProject({ envFile }: ProjectOptions): Promise<Project> {
   const [source, { SUPABASE_URL: url, SUPABASE_SECRET_KEY: key }] = await findVariables(envFile);
   if (!url || !key) throw new Mistake(`${url ? "SUPABASE_SECRET_KEY" : "SUPABASE_URL"} is not set in ${source}.`);
   if (!/^https?:\/\/[^@]+$/i.test(url) || !URL.canParse(url)) {
@@ -24,7 +38,9 @@ export async function openLedger({ envFile }: ProjectOptions): Promise<Ledger> {
   if (!/^[!-~]+$/.test(key)) throw new Mistake(`SUPABASE_SECRET_KEY in ${source} has a character that no key has.`);
 
   const headers = { apikey: key, Authorization: `Bearer ${key}` };
-  return createLedger(new PostgrestClient(`${url.replace(/\/+$/, "")}/rest/v1`, { headers }), { onCatchUpError });
+  const base = url.replace(/\/+$/, "");
+  const ledger = createLedger(new PostgrestClient(`${base}/rest/v1`, { headers }), { onCatchUpError });
+  return { ledger, functionsUrl: `${base}/functions/v1` };
 }
 
 function onCatchUpError(error: unknown): void {

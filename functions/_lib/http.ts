@@ -12,8 +12,9 @@ export function refusal(status: number, code: string, message: string, field: st
 }
 
 /** An Edge Function's routes, with CORS, a limit on the body, and errors as `{code, field, message}`. */
-export function createFunction(name: string, maxBodyBytes = MEGABYTE): Hono {
-  const app = new Hono().basePath(`/${name}`);
+export function createFunction(maxBodyBytes = MEGABYTE): Hono {
+  // The path begins with the name that it was deployed under, which may have a prefix.
+  const app = new Hono().basePath("/:function_name");
   // Any origin: callers prove themselves with a header, never with a cookie.
   app.use(cors({ allowMethods: ["GET", "POST"], maxAge: 3600 }));
   app.use(
@@ -27,6 +28,11 @@ export function createFunction(name: string, maxBodyBytes = MEGABYTE): Hono {
   app.notFound(({ req }) => errorResponse(refusal(404, "not_found", `There is no ${req.method} ${req.path}.`)));
   app.onError(errorResponse);
   return app;
+}
+
+/** The path at which the project serves this function. */
+export function ownPath({ req }: Context): string {
+  return `/functions/v1/${encodeURIComponent(req.param("function_name") ?? "")}`;
 }
 
 function errorResponse(error: Error): Response {

@@ -3,7 +3,7 @@ import { caughtUp } from "../../shared/sdk/catch-up.ts";
 import { asCaller } from "../_lib/database.ts";
 import { createFunction, readJson } from "../_lib/http.ts";
 
-const app = createFunction("catch-up");
+const app = createFunction();
 
 app.post("/", async (c) => {
   const rpc = asCaller(c.req.raw);

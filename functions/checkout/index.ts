@@ -3,7 +3,7 @@ import { GatewayError } from "../../shared/gateways/error.ts";
 import { gatewayId } from "../../shared/gateways/fields.ts";
 import { asOperator, env } from "../_lib/database.ts";
 import { openConnection, receive } from "../_lib/gateways/connections.ts";
-import { createFunction, readJson, refusal } from "../_lib/http.ts";
+import { createFunction, ownPath, readJson, refusal } from "../_lib/http.ts";
 
 const anyObject = z.looseObject({});
 
@@ -25,7 +25,7 @@ const order = z.object({
   return_url: z.string().nullish(),
 });
 
-const app = createFunction("checkout");
+const app = createFunction();
 
 // The address is the payer's credential, and what it shows is theirs alone.
 app.use(async (c, next) => {
@@ -46,7 +46,7 @@ app.post("/:token{[\\w.-]+}/order", async (c) => {
 
   const { connection, adapter } = await openConnection(connection_id);
   const returnUrl = (reference: string) =>
-    `${env.SUPABASE_URL}/functions/v1/checkout/${encodeURIComponent(token)}/return/${reference}`;
+    `${env.SUPABASE_URL}${ownPath(c)}/${encodeURIComponent(token)}/return/${reference}`;
   const { reference, remote_id, browser } = await adapter
     .createOrder({ ...sale, returnUrl }, connection)
     .catch(asBadGateway);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { asCaller } from "../_lib/database.ts";
 import { createFunction, MEGABYTE, readJson } from "../_lib/http.ts";
 
-const app = createFunction("preview", 8 * MEGABYTE);
+const app = createFunction(8 * MEGABYTE);
 const result = z.looseObject({});
 
 app.post("/schedule", async (c) => {

@@ -4,7 +4,7 @@ import { payslipDocument, payslipPaper } from "./payslip.ts";
 import { receiptDocument, receiptPaper } from "./receipt.ts";
 import { type Paper, render } from "./render.ts";
 
-const app = createFunction("receipts");
+const app = createFunction();
 
 // The link is the only credential, and a receipt can be voided after it was read.
 app.use(async (c, next) => {

@@ -4,7 +4,7 @@ import { openConnection, receive } from "../_lib/gateways/connections.ts";
 import { createFunction, refusal } from "../_lib/http.ts";
 import { twilio } from "./twilio.ts";
 
-const app = createFunction("webhooks");
+const app = createFunction();
 
 app.route("/twilio", twilio);
 

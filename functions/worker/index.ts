@@ -1,6 +1,6 @@
 import { causeOf } from "../_lib/cause.ts";
 import { env } from "../_lib/database.ts";
-import { createFunction, refusal } from "../_lib/http.ts";
+import { createFunction, ownPath, refusal } from "../_lib/http.ts";
 import { appWebhook } from "./app-webhook.ts";
 import { gatewayEvent } from "./gateway-event.ts";
 import { message } from "./message.ts";
@@ -18,13 +18,13 @@ const handlers = new Map<string, Handler>([
   ["reconcile", reconcile],
 ]);
 
-const app = createFunction("worker");
+const app = createFunction();
 
 app.post("/", async (c) => {
   const token = c.req.header("x-worker-token");
   if (!token) throw refusal(403, "bad_token", "Send the worker's token in X-Worker-Token.");
 
-  const working = workAndHandOver(token);
+  const working = workAndHandOver(token, env.SUPABASE_URL + ownPath(c));
   // pg_net hangs up after five seconds, and the work must outlive that.
   if (typeof EdgeRuntime !== "undefined") EdgeRuntime.waitUntil(Promise.allSettled([working]));
   if (c.req.header("prefer") !== "respond-async") return c.json(await working);
@@ -32,16 +32,16 @@ app.post("/", async (c) => {
   return c.body(null, 202);
 });
 
-async function workAndHandOver(token: string) {
+async function workAndHandOver(token: string, ownUrl: string) {
   const { counts, mayHaveMore } = await work(token, handlers);
-  if (mayHaveMore) await wakeFreshCall(token);
+  if (mayHaveMore) await wakeFreshCall(token, ownUrl);
   return counts;
 }
 
 /** Tries once, and does not wait for the work. If it fails, pg_cron wakes the worker within a minute. */
-async function wakeFreshCall(token: string) {
+async function wakeFreshCall(token: string, ownUrl: string) {
   const headers = { "x-worker-token": token, prefer: "respond-async" };
-  const posted = await post(`${env.SUPABASE_URL}/functions/v1/worker`, { headers, body: "", timeout_seconds: 5 });
+  const posted = await post(ownUrl, { headers, body: "", timeout_seconds: 5 });
   if ("problem" in posted) return console.error(`The next call of the worker ${posted.problem}`);
   await posted.response.body?.cancel();
   if (!posted.response.ok) console.error(`The next call of the worker answered ${posted.response.status}.`);

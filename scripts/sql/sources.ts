@@ -3,7 +3,6 @@ import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const projectRoot = fileURLToPath(new URL("../../", import.meta.url));
-export const migrationPath = "supabase/migrations/20261231000000_onceledger.sql";
 
 const schemasPath = "supabase/schemas";
 const numberedFile = /^(\d\d_\w+)\/\d\d_\w+\.sql$/;

@@ -13,7 +13,14 @@ export interface ProjectSettings {
   hold_tasks?: boolean;
 }
 
-const configured = written.extend({ settings: z.object({ hold_tasks: z.boolean() }) });
+const configured = written.extend({
+  settings: z.object({
+    functions_url: maybeText,
+    function_prefix: text,
+    payer_page_url: maybeText,
+    hold_tasks: z.boolean(),
+  }),
+});
 
 const health = z.object({
   ok: z.boolean(),

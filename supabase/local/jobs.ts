@@ -5,6 +5,7 @@ import { messageOf, StartError } from "./start-error.ts";
 type Owner = Pick<Database, "query" | "exec">;
 
 interface Job {
+  id: string;
   name: string;
   schedule: string;
   command: string;
@@ -12,7 +13,8 @@ interface Job {
 
 function listJobs(database: Owner): Promise<Job[]> {
   return database.query<Job>(
-    "select coalesce(jobname, jobid::text) as name, schedule, command from cron.job where active order by jobid",
+    `select jobid::text as id, coalesce(jobname, jobid::text) as name, schedule, command
+     from cron.job where active order by jobid`,
   );
 }
 
@@ -21,11 +23,29 @@ export async function runJobs(database: Owner): Promise<void> {
   for (const job of await listJobs(database)) await database.exec(job.command);
 }
 
+/** Leaves the history that pg_cron would, which is how `health` knows that the jobs run. */
+async function runAndRecord(database: Owner, job: Job): Promise<void> {
+  const startedAt = new Date().toISOString();
+  const record = (status: string, message: string | null) =>
+    database.query(
+      `insert into cron.job_run_details (jobid, command, status, return_message, start_time, end_time)
+       values ($1, $2, $3, $4, $5, now())`,
+      [job.id, job.command, status, message, startedAt],
+    );
+  try {
+    await database.exec(job.command);
+  } catch (error) {
+    await record("failed", messageOf(error));
+    throw error;
+  }
+  await record("succeeded", null);
+}
+
 /** Stands in for pg_cron, and returns the function that stops it. Each job also runs at once, to make up for downtime. */
 export async function startTimer(database: Owner): Promise<() => void> {
   // As under pg_cron, a job that fails is tried again at its next time.
   const run = (job: Job) =>
-    database.exec(job.command).catch((error: unknown) => console.error(`Job ${job.name} failed: ${messageOf(error)}`));
+    runAndRecord(database, job).catch((error: unknown) => console.error(`Job ${job.name} failed: ${messageOf(error)}`));
 
   const jobs = await listJobs(database);
   for (const job of jobs) await run(job);

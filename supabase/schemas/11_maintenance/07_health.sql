@@ -3,33 +3,55 @@ language sql immutable set search_path = ''
 return '0.1.0';
 
 create function ledger_private.health_check(name text, trouble text, fix text) returns jsonb
-language sql immutable set search_path = ''
-return jsonb_build_object('name', name, 'ok', trouble is null, 'trouble', trouble, 'fix', case when trouble is not null then fix end);
+language sql stable set search_path = ''
+return jsonb_build_object('name', name, 'ok', trouble is null, 'trouble', trouble,
+  'fix', case when trouble is not null then fix end);
 
--- "3 schedules fail, such as ...", or null if there are none.
+-- "Stuck tasks: 3, such as ...", or null if there are none.
 create function ledger_private.trouble(total bigint, what text, example text) returns text
-language sql immutable set search_path = ''
-return case when total > 0 then total || ' ' || what || ', such as ' || example end;
+language sql stable set search_path = ''
+return case when total > 0 then format('%s: %s, such as %s', what, total, example) end;
 
+-- A job may miss one turn.
 create function ledger_private.job_health(job text, every interval) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   scheduled record;
 begin
   select j.active, max(r.end_time) filter (where r.status = 'succeeded') as succeeded_at,
-    (array_agg(r.return_message order by r.end_time desc) filter (where r.status = 'failed'))[1] as failure
+    (array_agg(case when r.status = 'failed' then r.return_message end order by r.end_time desc nulls last))[1] as error
   into scheduled
-  from cron.job j left join cron.job_run_details r on r.jobid = j.jobid where j.jobname = job group by j.jobid, j.active;
+  from cron.job j left join cron.job_run_details r on r.jobid = j.jobid
+  where j.jobname = job group by j.jobid, j.active;
 
   return ledger_private.health_check(job, case
     when not found then 'The job is not scheduled.'
     when not scheduled.active then 'The job is switched off.'
+    when scheduled.error is not null then 'Its last run failed: ' || scheduled.error
     when coalesce(scheduled.succeeded_at, (select s.installed_at from ledger_private.settings s))
       < transaction_timestamp() - 2 * every - interval '5 minutes'
-      then concat_ws(' ', coalesce('It last succeeded at ' || scheduled.succeeded_at || '.', 'It has never succeeded.'), scheduled.failure)
+      then coalesce('It last succeeded at ' || scheduled.succeeded_at || '.', 'It has no success on record.')
     end, 'Run `call ledger_private.schedule_jobs()`, switch the job on, and read cron.job_run_details.'
   ) || jsonb_build_object('succeeded_at', scheduled.succeeded_at);
 end;
+$$;
+
+-- The routines and tables on which the API roles have other rights than apply_grants gives.
+create function ledger_private.wrong_grants() returns setof text
+language sql stable set search_path = '' as $$
+  select p.oid::regproc::text from pg_catalog.pg_proc p
+  where p.pronamespace in ('ledger'::regnamespace, 'ledger_private'::regnamespace) and exists (
+    select from unnest(array['anon', 'authenticated', 'service_role']) api_role
+    where (has_function_privilege(api_role, p.oid, 'execute')
+        and (api_role = 'anon' or has_schema_privilege(api_role, p.pronamespace, 'usage')))
+      <> (api_role <> 'anon' and (p.provolatile <> 'v' or to_regproc(format('ledger.%I', p.proname)) is not null)))
+  union all
+  select c.oid::regclass::text from pg_catalog.pg_class c
+  where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and exists (
+    select from unnest(array['anon', 'authenticated', 'service_role']) api_role
+    where has_table_privilege(api_role, c.oid, 'insert, update, delete, truncate')
+      or has_table_privilege(api_role, c.oid, 'select')
+        <> (api_role <> 'anon' and exists (select from pg_catalog.pg_policy p where p.polrelid = c.oid)));
 $$;
 
 create function ledger_private.health() returns jsonb
@@ -43,45 +65,51 @@ begin
   select * into settings from ledger_private.settings;
   checks := jsonb_build_array(
     ledger_private.health_check('grants', (
-      select ledger_private.trouble(count(*), 'privileges are wrong', min(wrong.name)) from (
-        select p.proname::text from pg_catalog.pg_proc p
-        where p.pronamespace in ('ledger'::regnamespace, 'ledger_private'::regnamespace)
-          and (has_function_privilege('anon', p.oid, 'execute') or has_function_privilege('authenticated', p.oid, 'execute')
-            <> (p.provolatile <> 'v' or to_regproc('ledger.' || p.proname) is not null))
-        union all
-        select c.relname from pg_catalog.pg_class c
-        where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and (not c.relrowsecurity or exists (
-          select from unnest(array['anon', 'authenticated', 'service_role']) api_role
-          where has_table_privilege(api_role, c.oid, 'insert, update, delete, truncate')))) wrong (name)),
+      select ledger_private.trouble(count(*), 'Objects with wrong privileges', min(name))
+      from ledger_private.wrong_grants() name),
       'Run `call ledger_private.apply_grants()`.'),
+    ledger_private.health_check('row_security', (
+      select ledger_private.trouble(count(*), 'Tables without row security', min(c.oid::regclass::text))
+      from pg_catalog.pg_class c
+      where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and not c.relrowsecurity),
+      'Run `alter table NAME enable row level security` for each.'),
     ledger_private.job_health('onceledger_sweep', '15 minutes'),
     ledger_private.job_health('onceledger_worker', '1 minute'),
     ledger_private.job_health('onceledger_nightly', '1 hour'),
-    ledger_private.health_check('worker', case
-      when settings.functions_url is null then 'The worker has no URL, so nothing is sent or fetched.'
-      when ledger_private.worker_token() is null then 'The worker''s token is not in Vault.'
-      when settings.hold_tasks then 'Tasks are held.' end,
-      'Run `onceledger configure`, with --release if this is not a copy; `call ledger_private.schedule_jobs()` makes a token.'),
+    ledger_private.job_health('onceledger_prune', '1 day'),
+    case
+      when settings.only_row is null or ledger_private.worker_token() is null then ledger_private.health_check('worker',
+        'The worker''s token or the settings are missing.', 'Run `call ledger_private.schedule_jobs()`.')
+      when settings.functions_url is null then ledger_private.health_check('worker',
+        'The worker has no URL, so nothing is sent or fetched.', 'Run `onceledger configure`.')
+      else ledger_private.health_check('worker', case when settings.hold_tasks then 'Tasks are held.' end,
+        'Unless this project is a copy, run `onceledger configure --release`.')
+    end,
     ledger_private.health_check('schedules', (
-      select ledger_private.trouble(count(*), 'schedules fail or are late', min(format('%s in book %s: %s', s.id, s.book_id, s.error)))
-      from ledger_private.schedules s where s.due_at is not null and (s.failures > 0 or s.due_at < now - interval '1 hour')),
+      select ledger_private.trouble(count(*), 'Failing or late schedules',
+        min(format('%s in book %s: %s', s.id, s.book_id, coalesce(s.error::text, 'not swept'))))
+      from ledger_private.schedules s
+      where s.due_at is not null and (s.failures > 0 or s.due_at < now - interval '1 hour')),
       'Mend the cause; catch-up or the sweep then posts what is owed.'),
     ledger_private.health_check('tasks', (
-      select ledger_private.trouble(count(*), 'tasks are stuck', min(format('%s in book %s: %s', t.id, t.book_id, coalesce(t.error, 'not picked up'))))
+      select ledger_private.trouble(count(*), 'Stuck tasks',
+        min(format('%s in book %s: %s', t.id, t.book_id, coalesce(t.error, 'not picked up'))))
       from ledger_private.tasks t
       where t.state in ('failed', 'delivery_unknown')
         or (t.state in ('pending', 'running') and t.run_at < now - interval '30 minutes')),
-      'Retry or cancel them. If none is picked up, deploy the worker with verify_jwt off, and read net._http_response.'),
+      'Retry or cancel them. If none is picked up, deploy the worker with verify_jwt off and read net._http_response.'),
     ledger_private.health_check('reconciliation', (
-      select ledger_private.trouble(count(*), 'reports are overdue', min(format('%s of connection %s', ledger_private.iso(n.day), n.connection_id)))
-      from ledger_private.nights n where n.line_count is null and n.day < (now - interval '2 days')::date),
+      select ledger_private.trouble(count(*), 'Overdue reports',
+        min(format('%s of connection %s', ledger_private.iso(n.day), n.connection_id)))
+      from ledger_private.nights n
+      where n.line_count is null and n.day < (now at time zone 'UTC')::date - 2),
       'list_nights shows the cause; most often the API key has changed.'),
     ledger_private.health_check('verify', (
-      select ledger_private.trouble(count(*), 'books fail their nightly check', min(v.book_id::text))
+      select ledger_private.trouble(count(*), 'Books that fail their nightly check', min(v.book_id::text))
       from ledger_private.verifications v where v.problems <> '[]'),
       'Run `onceledger verify --book ID`.'));
   return jsonb_build_object('version', ledger_private.version(), 'functions_url', settings.functions_url,
-    'function_prefix', settings.function_prefix,
+    'function_prefix', coalesce(settings.function_prefix, ''),
     'ok', not checks @> '[{"ok": false}]', 'checks', checks);
 end;
 $$;

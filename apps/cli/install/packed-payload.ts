@@ -1,0 +1,7 @@
+// `#payload` in the package, where this is part of dist/cli.js.
+import { fileURLToPath } from "node:url";
+import { type Files, readFiles } from "./files.ts";
+
+export async function readPayload(): Promise<Files> {
+  return readFiles(fileURLToPath(new URL("supabase", import.meta.url)));
+}
