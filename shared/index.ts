@@ -1,7 +1,11 @@
+export { type ExportFormat, exportBook } from "./exporters/book.ts";
+export { csvLine } from "./exporters/csv.ts";
 export { GatewayError } from "./gateways/error.ts";
+export { type Imported, type ImportKind, type ImportOptions, importFile } from "./importers/book.ts";
 export { type PaySheet, type PaySheetOptions, readPaySheet } from "./importers/pay-sheet.ts";
 export { readSettlementExport, type SettlementExportOptions } from "./importers/settlement-export.ts";
 export * from "./money.ts";
+export * from "./reports/tables.ts";
 export * from "./rules.ts";
 export type * from "./sdk/accounts.ts";
 export type * from "./sdk/billing.ts";

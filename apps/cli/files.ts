@@ -29,6 +29,6 @@ export function tableOptions(): Option[] {
 /** The table reader names its options as a program passes them. Here they are flags. */
 export function withFlags(message: string): string {
   return message
-    .replace(/\b(set|letter in) (decimal|sheet|ignore)\b/gi, "$1 --$2")
+    .replace(/\b(set|letter in|it in) (decimal|sheet|ignore|date)\b/gi, "$1 --$2")
     .replace(/\bset dateOrder\b/g, "set --date-order");
 }

@@ -18,7 +18,7 @@ export interface PaySheet {
   rows: number[];
 }
 
-const EMPLOYEE: Column = {
+export const EMPLOYEE: Column = {
   name: "Employee code",
   aliases: ["Employee ID", "Employee no", "Employee number", "Emp code", "Emp ID", "Emp no", "Staff code", "Staff ID"],
   otherwise: ["Employee", "Code", "ID"],
@@ -145,7 +145,7 @@ function mismatch(stated: bigint, parts: string, sum: bigint, { exponent }: Deno
 }
 
 /** To drop such a column would underpay someone. */
-function unknownAmounts({ headerRow, others, rows }: Table, denomination: Denomination): Problem[] {
+export function unknownAmounts({ headerRow, others, rows }: Table, denomination: Denomination): Problem[] {
   return others
     .filter(({ heading }) => !INFORMATIONAL.some((known) => known.test(headingKey(heading, denomination))))
     .filter(({ index }) => rows.some(({ cells }) => holdsAmount(cells[index], denomination)))
@@ -157,7 +157,7 @@ function unknownAmounts({ headerRow, others, rows }: Table, denomination: Denomi
     }));
 }
 
-function holdsAmount(cell: Cell | undefined, { currency }: Denomination): boolean {
+export function holdsAmount(cell: Cell | undefined, { currency }: Denomination): boolean {
   const text = textOf(cell).replace(currency, "");
   if (FORMULA_ERROR.test(text)) return true;
   return text.length <= 100 && LIKE_AMOUNT.test(text) && /[^\P{Nd}0]/u.test(text);

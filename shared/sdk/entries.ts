@@ -58,6 +58,8 @@ export interface EntryFilter extends Paging, Days {
   source?: z.infer<typeof source>;
   source_id?: string;
   include_voided?: boolean;
+  /** By date, then as recorded. Default "newest". */
+  order?: "newest" | "oldest";
 }
 
 export interface Transfer extends Omit<NewEntry, "lines"> {

@@ -15,7 +15,7 @@ export class TableError extends Error {
 
   constructor(problems: Problem[]) {
     const sorted = problems.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0));
-    const lines = sorted.slice(0, PROBLEMS_IN_MESSAGE).map(describe);
+    const lines = sorted.slice(0, PROBLEMS_IN_MESSAGE).map(describeProblem);
     if (sorted.length > lines.length) lines.push(`And ${sorted.length - lines.length} more.`);
     super(lines.join("\n"));
     this.problems = sorted;
@@ -33,7 +33,7 @@ export function refuseCell(text: string, problem: string): never {
   throw new CellError(`${JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}...` : text)} ${problem}`);
 }
 
-function describe({ row, column, message }: Problem): string {
+export function describeProblem({ row, column, message }: Problem): string {
   const place = [row && `row ${row}`, column && `column ${JSON.stringify(column)}`].filter(Boolean).join(", ");
   return place ? `In ${place}: ${message}` : message;
 }

@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { bundleFunction } from "../../scripts/bundle.ts";
 import { payment } from "../support/billing.ts";
 import { stackBook } from "../support/books.ts";
+import { isInstalled } from "../support/programs.ts";
 import { useStack } from "../support/stack.ts";
 import { pdfText } from "./pdf.ts";
 
@@ -17,7 +18,9 @@ const HOST = `const { serve } = Deno;
 Deno.serve = (handler) => serve({ hostname: "127.0.0.1", port: 0, onListen: ({ port }) => console.log(port) }, handler);
 await import("./receipts.js");`;
 
-test("the bundle holds the font's licence, and serves a receipt under Deno with no other files", async () => {
+const pdfTest = test.skipIf(!isInstalled("pdftotext"));
+
+pdfTest("the bundle holds the font's licence, and serves a receipt under Deno with no other files", async () => {
   const bundle = await bundleFunction("receipts");
   expect(bundle.includes("SIL OPEN FONT LICENSE Version 1.1")).toBe(true);
 

@@ -5,6 +5,7 @@ import type { Book, NewBook } from "../../shared/index.ts";
 import { payment, tuition } from "../support/billing.ts";
 import { stackBook } from "../support/books.ts";
 import { addPayroll, payRun } from "../support/payroll.ts";
+import { isInstalled } from "../support/programs.ts";
 import { useStack } from "../support/stack.ts";
 import { pdfText } from "./pdf.ts";
 
@@ -31,7 +32,9 @@ async function payslip() {
   return { book, run, url: stack.url + path };
 }
 
-test("a receipt names the school, the payer, the student, each head, the amount and the reference", async () => {
+const pdfTest = test.skipIf(!isInstalled("pdftotext"));
+
+pdfTest("a receipt names the school, the payer, the student, each head, the amount and the reference", async () => {
   const book = await school("Zoë (क्षितिज) Łễ");
   await book.update({ address: "1 School Road\nPune" });
   const lines = [
@@ -69,14 +72,14 @@ test("Devanagari that touches Latin still forms its conjuncts", () => {
   expect(glyphs).toEqual(["A", "slash", expect.stringMatching(/^uni093F/), "uni0915094D0937"]);
 });
 
-test("letters that the fonts lack are marked and explained, and amounts stay legible", async () => {
+pdfTest("letters that the fonts lack are marked and explained, and amounts stay legible", async () => {
   const text = await pdfText((await pay(await school("A 学校 B", { locale: "bn-BD" }), 12_345n)).url);
   expect(text).toContain("A \uFFFD\uFFFD B");
   expect(text).toContain("stands for a letter that this document cannot print");
   expect(text).toContain("Amount received ₹123.45");
 });
 
-test("names stay text, and out of the headers", async () => {
+pdfTest("names stay text, and out of the headers", async () => {
   const name = '<b>"x";</b> \\) Tj (%s';
   const { url } = await pay(await school(name), 100n);
   expect(await pdfText(url)).toContain(name);
@@ -86,7 +89,7 @@ test("names stay text, and out of the headers", async () => {
   });
 });
 
-test("a long name wraps, and 100 lines go over pages that each carry the headings and the warning", async () => {
+pdfTest("a long name wraps, and 100 lines go over pages that each carry the headings and the warning", async () => {
   const book = await school("W".repeat(150));
   const lines = Array.from({ length: 100 }, (_, n) => ({ account: "tuition", amount: 100n, description: `Head ${n}` }));
   await book.billing.invoices.issue(tuition("term", 0n, { lines }));
@@ -103,7 +106,7 @@ test("a long name wraps, and 100 lines go over pages that each carry the heading
 const refund = (amount: bigint) => (book: Book, payment_id: string) =>
   book.billing.payments.refund({ key: "back", payment_id, amount, reason: "Left" });
 
-test.each([
+pdfTest.each([
   ["PARTLY REFUNDED ₹4.00 of this payment", refund(400n)],
   ["REFUNDED The whole", refund(1000n)],
   ["BOUNCED", (book: Book, payment_id: string) => book.billing.payments.bounce({ payment_id, reason: "No funds" })],
@@ -117,7 +120,7 @@ test.each([
   expect(text).not.toContain("Amount received");
 });
 
-test("a test book's receipt says so", async () => {
+pdfTest("a test book's receipt says so", async () => {
   const book = await school();
   await book.gateways.connect({
     gateway: "razorpay",
@@ -129,7 +132,7 @@ test("a test book's receipt says so", async () => {
   expect(await pdfText((await pay(book, 100n)).url)).toContain("TEST");
 });
 
-test("a payslip shows one employee's pay and year to date, and says when it is void", async () => {
+pdfTest("a payslip shows one employee's pay and year to date, and says when it is void", async () => {
   const { book, run, url } = await payslip();
   const text = await pdfText(url);
   for (const part of ["Employee 1", "Gross pay ₹10.00 ₹20.00", "Total deductions ₹1.00 ₹2.00", "Net pay ₹9.00"]) {

@@ -1,6 +1,7 @@
 import type { TestProject } from "vitest/node";
 import { findOrInstallPostgres, howToInstall, isCi, requirePostgres } from "./postgres/binaries.ts";
 import { buildEmbeddedTemplate, buildServerTemplate, type Template } from "./postgres/template.ts";
+import { installPrograms, missingPackages } from "./programs.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -9,6 +10,7 @@ declare module "vitest" {
 }
 
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+  installPrograms();
   // A Postgres that was asked for by name is used even without pg_cron, and never gives way to PGlite.
   const named = process.env.POSTGRES_BIN ? requirePostgres([]) : undefined;
   const bin = named ?? (isCi ? requirePostgres(["pg_cron"]) : findOrInstallPostgres(["pg_cron"]));
@@ -17,6 +19,8 @@ export default async function setup(project: TestProject): Promise<() => Promise
 
   return async () => {
     await destroy();
+    const missing = missingPackages().join(" ");
+    if (missing) console.warn(`Tests that need ${missing} were left out. Run \`sudo apt-get install ${missing}\`.`);
     if (bin) return;
     console.warn(
       "No Postgres with pg_cron was found, so this run used PGlite. It has one connection and no pg_cron: " +

@@ -58,8 +58,8 @@ export function hasServerWith(bin: string, extensions: Extension[]): boolean {
   return extensions.every((extension) => existsSync(join(share, "extension", `${extension}.control`)));
 }
 
-/** A failure shows in apt's own output, and afterwards as a Postgres that is still missing. */
-function aptGet(args: string[]): void {
+/** A failure shows in apt's own output, and afterwards as a program that is still missing. */
+export function aptGet(args: string[]): void {
   const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120", ...args];
   if (isRoot) spawnSync("env", command, { stdio: "inherit" });
   else spawnSync("sudo", ["--non-interactive", "env", ...command], { stdio: "inherit" });

@@ -1,0 +1,64 @@
+import { Argument, type Command } from "commander";
+import { type ImportKind, type ImportOptions, importFile, PLANNERS } from "../../../shared/importers/book.ts";
+import { describeProblem, TableError } from "../../../shared/tables/error.ts";
+import { Mistake } from "../exit.ts";
+import { readGivenFile, tableOptions, withFlags } from "../files.ts";
+import { openLedger, type ProjectOptions } from "../project.ts";
+import { json, printable, progress } from "../terminal.ts";
+
+interface Options extends ProjectOptions, Omit<ImportOptions, "dry_run" | "progress"> {
+  book: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const HELP = `
+Columns (? marks the optional):
+  accounts   Code, Type, Name?
+  balances   Account, Debit, Credit; or Account, Balance
+  entries    Date, Voucher, Account, Debit, Credit, Memo?, Segment?;
+             or Date, Debit account, Credit account, Amount, Voucher?, Memo?, Segment?
+  payers     Code, Name, Phone?, Email?, Subject?, Dues?, Advance?, Due on?
+  employees  Employee code, Name, Pay group?, Segment?, and a column per pay component
+
+Nothing is written while any row is at fault. Running it again adds only what is missing.
+Without a voucher number, an entry is known by its content, so an edited row is a new entry.
+
+Examples:
+  onceledger import accounts chart.csv --book ID
+  onceledger import balances trial-balance.xlsx --book ID --date 2026-03-31
+  onceledger import entries journal.csv --book ID --dry-run`;
+
+export function addImport(program: Command): void {
+  const command = program
+    .command("import")
+    .description("bring accounts, balances, entries, payers or employees into a book")
+    .addArgument(new Argument("<kind>", "what the file holds").choices(Object.keys(PLANNERS)))
+    .argument("<file>", "CSV or XLSX")
+    .requiredOption("--book <id>", "the book")
+    .option("--date <day>", "the day at which opening balances, dues or pay figures stand, as YYYY-MM-DD")
+    .option("--series <name>", "keeps this file apart from others with the same voucher numbers or rows")
+    .option("--dry-run", "check every row, and write nothing")
+    .option("--json", "print the counts as JSON")
+    .addHelpText("after", HELP)
+    .action((kind: ImportKind, file: string) => run(kind, file, command.optsWithGlobals<Options>()));
+  for (const option of tableOptions()) command.addOption(option);
+}
+
+async function run(kind: ImportKind, file: string, options: Options): Promise<void> {
+  const { dryRun: dry_run = false } = options;
+  const bytes = await readGivenFile(file);
+  const book = (await openLedger(options)).book(options.book);
+  const { counts, unread } = await importFile(book, kind, bytes, { ...options, dry_run, progress }).catch(refuse);
+
+  if (options.json) return console.log(json({ dry_run, counts, unread }));
+  if (unread.length > 0) console.error(printable(`Columns not read: ${unread.join(", ")}`));
+  for (const { what, added, existing } of counts) console.log(`${what}: ${added} new, ${existing} already in the book`);
+  if (dry_run) console.log("This was a dry run. Nothing was written.");
+}
+
+function refuse(error: unknown): never {
+  if (!(error instanceof TableError)) throw error;
+  const problems = [...new Set(error.problems.map(describeProblem))].join("\n");
+  throw new Mistake(`Nothing was imported.\n${withFlags(problems)}`);
+}

@@ -1,0 +1,22 @@
+import { toDecimal } from "../money.ts";
+import type { Account } from "../sdk/accounts.ts";
+import type { BookDetails } from "../sdk/books.ts";
+import type { Entry } from "../sdk/entries.ts";
+import { csvLine } from "./csv.ts";
+
+const HEADINGS = "Entry,Date,Account,Account name,Debit,Credit,Currency,Segment,Memo,Source,Reverses,Voided by,Book id";
+
+/** A row per line, in the form that the journal importer reads. */
+export function journalCsvFormat(book: BookDetails, accounts: Account[]) {
+  const names = new Map(accounts.map(({ code, name }) => [code, name]));
+  const money = (amount?: bigint) => (amount === undefined ? null : { number: toDecimal(amount, book.exponent) });
+
+  const entryText = ({ id, date, memo, source, reverses, voided_by, lines }: Entry) =>
+    lines
+      .map(({ account, debit, credit, segment = null }) => {
+        const posting = [account, names.get(account) ?? null, money(debit), money(credit), book.currency, segment];
+        return csvLine([id, date, ...posting, memo, source, reverses, voided_by, book.id]);
+      })
+      .join("");
+  return { head: csvLine(HEADINGS.split(",")), entryText };
+}

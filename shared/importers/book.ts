@@ -1,0 +1,56 @@
+import type { Book } from "../sdk/ledger.ts";
+import { refuseFile, TableError } from "../tables/error.ts";
+import { planAccounts } from "./book/accounts.ts";
+import { planBalances } from "./book/balances.ts";
+import { planEmployees } from "./book/employees.ts";
+import { planEntries } from "./book/entries.ts";
+import { planPayers } from "./book/payers.ts";
+import type { Job, ReadOptions } from "./book/sheet.ts";
+
+export const PLANNERS = {
+  accounts: planAccounts,
+  balances: planBalances,
+  entries: planEntries,
+  payers: planPayers,
+  employees: planEmployees,
+};
+export type ImportKind = keyof typeof PLANNERS;
+
+export interface ImportOptions extends ReadOptions {
+  dry_run?: boolean;
+  /** Called as each stage begins. What it returns is told how many are done. */
+  progress?: (stage: string, total: number) => (done: number) => void;
+}
+
+export interface Imported {
+  counts: { what: string; added: number; existing: number }[];
+  /** The headings of columns that were not read. */
+  unread: string[];
+}
+
+/** Checks all of a file against the book, and writes it only if no row is at fault. Safe to run again. */
+export async function importFile(
+  book: Book,
+  kind: ImportKind,
+  bytes: Uint8Array | ArrayBuffer,
+  options: ImportOptions = {},
+): Promise<Imported> {
+  const job: Job = { book, details: await book.get(), bytes, options, problems: [], unread: [] };
+  const stages = (await PLANNERS[kind](job)).filter(({ total }) => total > 0);
+  const progress = (stage: string, total: number) => options.progress?.(stage, total) ?? (() => {});
+
+  const checked = [];
+  for (const stage of stages) {
+    checked.push({ ...stage, ...(await stage.check(progress(`Checking ${stage.what}`, stage.total))) });
+  }
+  const problems = [...job.problems, ...checked.flatMap(({ problems }) => problems)];
+  if (problems.length > 0) throw new TableError(problems);
+  if (stages.length === 0) refuseFile("No row under the header has anything to import.");
+
+  const counts = [];
+  for (const { what, total, pending, write } of checked) {
+    const added = options.dry_run ? pending : await write(progress(`Importing ${what}`, pending));
+    counts.push({ what, added, existing: total - added });
+  }
+  return { counts, unread: job.unread };
+}

@@ -1,0 +1,39 @@
+import { hex } from "@scure/base";
+import type { Job } from "./sheet.ts";
+
+/**
+ * Keys each item by what identifies it, and by its ordinal among those that share that. Neither its place in the file
+ * nor the file's form counts. Books hold these keys for ever: to change their recipe would double every import.
+ */
+export async function withKeys<Item extends { identity: unknown[]; content: unknown }>(
+  { options }: Job,
+  items: Item[],
+): Promise<(Item & { key: string })[]> {
+  const sorted = items.map((item, index) => ({ item, index, content: serial(item.content) }));
+  sorted.sort((a, b) => compare(a.content, b.content));
+
+  const counts = new Map<string, number>();
+  const keyed = new Array<Item & { key: string }>(items.length);
+  for (const { item, index } of sorted) {
+    const identity = serial([options.series ?? "", ...item.identity]);
+    const ordinal = (counts.get(identity) ?? 0) + 1;
+    counts.set(identity, ordinal);
+    const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(identity));
+    keyed[index] = { ...item, key: `import:${hex.encode(new Uint8Array(digest, 0, 16))}:${ordinal}` };
+  }
+  return keyed;
+}
+
+/** The same in every locale. */
+export function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** The calendar year in which the fiscal or tax year that holds a date began. */
+export function yearOf(date: string, yearStart: string): number {
+  return Number(date.slice(0, 4)) - Number(date.slice(5) < yearStart);
+}
+
+function serial(value: unknown): string {
+  return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item));
+}

@@ -1,0 +1,95 @@
+import type { BookDetails } from "../../sdk/books.ts";
+import type { Book } from "../../sdk/ledger.ts";
+import { isBlank, textOf } from "../../tables/cell.ts";
+import type { Column, TableOptions } from "../../tables/columns.ts";
+import { type Problem, refuseFile } from "../../tables/error.ts";
+import { findTable, type Table } from "../../tables/find.ts";
+import { readCells, type TableRow } from "../../tables/read.ts";
+
+export interface ReadOptions extends Omit<TableOptions, "denomination"> {
+  /** The cut-over, for opening figures whose file has no date column. */
+  date?: string;
+  /** Keeps this file's keys apart from those of files that number their vouchers alike. */
+  series?: string;
+}
+
+/** One import. Planners add to its problems, and go on with the rows that they can read. */
+export interface Job {
+  book: Book;
+  details: BookDetails;
+  bytes: Uint8Array | ArrayBuffer;
+  options: ReadOptions;
+  problems: Problem[];
+  unread: string[];
+}
+
+const TOTAL = /^(grand|sub)?[ -]?totals?:?$/i;
+
+/** The file's table, less its totals. The first of `columns` is the one that says what a row is about. */
+export async function findSheet(job: Job, columns: readonly Column[]): Promise<Table> {
+  const table = await findTable(job.bytes, columns, { ...job.options, denomination: job.details });
+  const subject = table.places.get(columns[0]?.name ?? "")?.index ?? -1;
+  const rows = table.rows.filter(({ cells }) => {
+    const words = cells.map(textOf).filter((text) => /\p{L}{4}/u.test(text));
+    const isTotal = words.length === 1 && TOTAL.test(words[0] ?? "");
+    return !(isTotal && (isBlank(cells[subject]) || TOTAL.test(textOf(cells[subject]))));
+  });
+  job.unread = table.others.map(({ heading }) => heading);
+  return { ...table, rows };
+}
+
+/** A row that `isBad` has been reported, and lacks the cells that could not be read. */
+export function readSheet<const C extends Column>(job: Job, table: Table, columns: readonly C[]) {
+  const { rows, problems } = readCells(table, columns, { ...job.options, denomination: job.details });
+  job.problems = job.problems.concat(problems);
+  const badRows = new Set(problems.map(({ row }) => row));
+  return {
+    rows: (rows as unknown as TableRow<C>[]).map((row) => ({ ...row, isBad: badRows.has(row.row) })),
+    report(row: number, name: C["name"] | null, message: string): undefined {
+      job.problems.push({ row, column: name && (table.places.get(name)?.heading ?? null), message });
+    },
+  };
+}
+
+export const CUT_OVER = { name: "Date", aliases: ["As of", "As on", "Opening date"], kind: "date" } as const;
+
+export function cutOver({ options }: Job, inRow?: string): string {
+  return inRow ?? options.date ?? refuseFile("Opening figures need the day they stand at. Set date, as YYYY-MM-DD.");
+}
+
+/** A code as a spreadsheet may leave it: 007 becomes 7, or 7.0. */
+export function looseCode(code: string): string {
+  return code
+    .normalize("NFKC")
+    .replace(/\s+/g, " ")
+    .toLowerCase()
+    .replace(/^0*(\d+?)(\.0)?$/, "$1");
+}
+
+/** Says why a code must not be added: it is most likely a known one, respelled. */
+export function lookalikes(codes: Iterable<string>): (code: string) => string | undefined {
+  const exact = new Set(codes);
+  const known = new Map([...exact].map((code) => [looseCode(code), code]));
+  return (code) => {
+    const twin = exact.has(code) ? undefined : known.get(looseCode(code));
+    return twin && `${JSON.stringify(code)} is not in the book, but ${JSON.stringify(twin)} is. Write it so, as text.`;
+  };
+}
+
+/** The rows whose code is neither a repeat nor a lookalike. */
+export function distinct<Row extends { row: number; code: string }>(job: Job, rows: Row[], known: Iterable<string>) {
+  const lookalike = lookalikes(known);
+  const firstRows = new Map<string, number>();
+  return rows.filter(({ row, code }) => {
+    const first = firstRows.get(code);
+    const message = first ? `${JSON.stringify(code)} is also in row ${first}. Keep one row.` : lookalike(code);
+    firstRows.set(code, first ?? row);
+    if (message) job.problems.push({ row, column: null, message });
+    return !message;
+  });
+}
+
+/** Whether the book's record has every value that the file gives. */
+export function agrees(given: object, stored: Record<string, unknown> | undefined): boolean {
+  return !!stored && Object.entries(given).every(([field, value]) => value === undefined || value === stored[field]);
+}

@@ -1,0 +1,34 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { stackBook } from "../support/books.ts";
+import { useStack } from "../support/stack.ts";
+
+const stack = useStack();
+
+test("import lists every bad row and exits 2; once they are mended, export gives the entries back", async () => {
+  const book = await stackBook(stack);
+  const folder = mkdtempSync(join(tmpdir(), "onceledger-cli-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const env = { PATH: process.env.PATH, SUPABASE_URL: stack.url, SUPABASE_SECRET_KEY: stack.secretKey };
+  const onceledger = (...args: string[]) =>
+    new Promise<{ code: unknown; stdout: string; stderr: string }>((done) =>
+      execFile("apps/cli/bin.js", [...args, "--book", book.id], { env }, (error, stdout, stderr) =>
+        done({ code: error?.code ?? 0, stdout, stderr }),
+      ),
+    );
+  const load = (account: string, ...flags: string[]) => {
+    const file = join(folder, "journal.csv");
+    writeFileSync(file, `Date,Debit account,Credit account,Amount\n${`2025-04-01,${account},bank,5\n`.repeat(25)}`);
+    return onceledger("import", "entries", file, ...flags);
+  };
+
+  const refused = await load("nowhere");
+  expect([refused.code, refused.stderr.match(/^In row/gm)?.length]).toEqual([2, 25]);
+  expect((await load("rent", "--dry-run")).stdout).toContain("Nothing was written.");
+  expect(await load("rent")).toMatchObject({ code: 0, stdout: "entries: 25 new, 0 already in the book\n" });
+  const { code, stdout } = await onceledger("export", "--format", "hledger");
+  expect([code, stdout.match(/^ {4}rent {2}5.00 INR$/gm)?.length]).toEqual([0, 25]);
+}, 90_000);

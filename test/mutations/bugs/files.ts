@@ -1,0 +1,20 @@
+import type { Mutation } from "../mutation.ts";
+
+export default [
+  {
+    bug: "identical rows share a key",
+    edits: [{ file: "shared/importers/book/keys.ts", find: "counts.set(identity, ordinal);", replace: "" }],
+    caughtBy: [
+      "test/files/import.test.ts",
+      "two identical rows are two entries, and a file saved again, reordered or grown doubles nothing",
+    ],
+  },
+  {
+    bug: "an export imports into its own book again",
+    edits: [{ file: "shared/importers/book/entries.ts", find: "origin === job.details.id", replace: "false" }],
+    caughtBy: [
+      "test/files/export.test.ts",
+      "the CSV holds no formula, imports into another book, and adds nothing to its own",
+    ],
+  },
+] satisfies Mutation[];
