@@ -2593,17 +2593,23 @@ $$;
 call ledger_private.publish('get_entry', 'Reads one entry, voided or not.');
 
 -- Planned afresh for each call, so that the filters not given fall away and the rest choose the index.
+-- The branches are planned as if read to the end: given the choice, Postgres read and sorted 1,094 rows for 5.
+-- Their bounds are inclusive, because it estimates them by date alone.
 create function ledger_private.list_entries(book_id text, filter jsonb default '{}') returns jsonb
-language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan set jit = off as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan set jit = off
+set enable_seqscan = off set enable_bitmapscan = off as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
   given jsonb := ledger_private.parse_filter(filter, '{
     "from?": "date", "to?": "date", "account?": "code", "segment?": "code", "search?": "name", "key?": "key",
     "source?": "manual|schedule|payroll|billing|late_fee|gateway|reconciliation|void", "source_id?": "id",
-    "include_voided?": "boolean"}', 'dated_cursor');
-  first_day date := coalesce(given ->> 'from', '-infinity')::date;
-  last_day date := least(coalesce(given ->> 'to', 'infinity')::date, left(given ->> 'cursor', 10)::date);
-  before_id bigint := ledger_private.id_cursor(case when last_day = left(given ->> 'cursor', 10)::date then given end);
+    "include_voided?": "boolean", "order?": "newest|oldest"}', 'dated_cursor');
+  oldest boolean := given @> '{"order": "oldest"}';
+  cursor_day date := left(given ->> 'cursor', 10)::date;
+  first_day date := greatest(coalesce(given ->> 'from', '-infinity')::date, case when oldest then cursor_day end);
+  last_day date := least(coalesce(given ->> 'to', 'infinity')::date, case when not oldest then cursor_day end);
+  after_id bigint := case when first_day = cursor_day then ledger_private.id_cursor(given) else 0 end;
+  before_id bigint := ledger_private.id_cursor(case when last_day = cursor_day then given end);
 begin
   perform ledger_private.find_account(book, given ->> 'account', 'account') where given ? 'account';
 
@@ -2611,15 +2617,25 @@ begin
     select ledger_private.entry_json(e)
     from (
       (select e.date, e.id from ledger_private.entries e
-       where not given ? 'account' and e.book_id = book.id
-         and e.date >= first_day and (e.date, e.id) < (last_day, before_id)
+       where not oldest and not given ? 'account' and e.book_id = book.id
+         and e.date >= first_day and (e.date, e.id) <= (last_day, before_id - 1)
        order by 1 desc, 2 desc)
       union all
       -- Through the account's own index, so that a quiet account in a busy book is found quickly.
       (select distinct l.date, l.entry_id from ledger_private.lines l
-       where l.book_id = book.id and l.account = given ->> 'account'
-         and l.date >= first_day and (l.date, l.entry_id) < (last_day, before_id)
+       where not oldest and l.book_id = book.id and l.account = given ->> 'account'
+         and l.date >= first_day and (l.date, l.entry_id) <= (last_day, before_id - 1)
        order by 1 desc, 2 desc)
+      union all
+      (select e.date, e.id from ledger_private.entries e
+       where oldest and not given ? 'account' and e.book_id = book.id
+         and e.date <= last_day and (e.date, e.id) >= (first_day, after_id + 1)
+       order by 1, 2)
+      union all
+      (select distinct l.date, l.entry_id from ledger_private.lines l
+       where oldest and l.book_id = book.id and l.account = given ->> 'account'
+         and l.date <= last_day and (l.date, l.entry_id) >= (first_day, after_id + 1)
+       order by 1, 2)
     ) candidate
     join ledger_private.entries e on e.book_id = book.id and e.id = candidate.id
     where (not given ? 'key' or (e.source = 'manual' and e.key = given ->> 'key'))
@@ -2628,12 +2644,16 @@ begin
       and (not given ? 'search' or strpos(lower(e.memo), lower(given ->> 'search')) > 0)
       and (not given ? 'segment' or given ->> 'segment' in (
         select l.segment from ledger_private.lines l where l.book_id = book.id and l.entry_id = e.id))
-      and (given @> '{"include_voided": true}' or given @> '{"source": "void"}' or (e.reverses is null and (
-        select r.id from ledger_private.entries r where r.book_id = book.id and r.reverses = e.id) is null))
-    order by candidate.date desc, candidate.id desc limit ledger_private.fetch_size(given)), given, 'date', 'id');
+      -- Not `is null`, which Postgres takes to keep one row in 200, and so expects no page to fill early.
+      and (given @> '{"include_voided": true}' or given @> '{"source": "void"}' or (e.reverses is null and coalesce((
+        select false from ledger_private.entries r where r.book_id = book.id and r.reverses = e.id), true)))
+    order by case when oldest then candidate.date end, case when oldest then candidate.id end,
+      candidate.date desc, candidate.id desc
+    limit ledger_private.fetch_size(given)), given, 'date', 'id');
 end;
 $$;
-call ledger_private.publish('list_entries', 'Lists entries, newest first. Voided pairs are hidden unless asked for.');
+call ledger_private.publish('list_entries',
+  'Lists entries, newest first by default. Voided pairs are hidden unless asked for.');
 
 -- supabase/schemas/04_journal/12_module_accounts.sql
 
@@ -8646,8 +8666,8 @@ begin
       when first_day is null and of_segment is null then ledger_private.net_debits(book.id, a.code, seal, last_day)
       else (
         select sum(l.amount) from ledger_private.lines l
-        where l.book_id = book.id and l.account = a.code and l.date between coalesce(first_day, '-infinity') and last_day
-          and (of_segment is null or l.segment = of_segment)) end as total
+        where l.book_id = book.id and l.account = a.code and (of_segment is null or l.segment = of_segment)
+          and l.date between coalesce(first_day, '-infinity') and last_day) end as total
     from ledger_private.accounts a where a.book_id = book.id order by a.code offset 0) t
   where t.total <> 0;
 end;
@@ -8661,9 +8681,11 @@ declare
 begin
   return (
     select jsonb_build_object('as_of', day,
-      'debits', coalesce(sum(greatest(t.net_debits, 0)), 0)::text, 'credits', coalesce(sum(greatest(-t.net_debits, 0)), 0)::text,
+      'debits', coalesce(sum(greatest(t.net_debits, 0)), 0)::text,
+      'credits', coalesce(sum(greatest(-t.net_debits, 0)), 0)::text,
       'rows', coalesce(jsonb_agg(jsonb_build_object('account', t.account, 'name', t.name, 'type', t.type,
-        'debit', greatest(t.net_debits, 0)::text, 'credit', greatest(-t.net_debits, 0)::text)), '[]'))
+        'debit', greatest(t.net_debits, 0)::text, 'credit', greatest(-t.net_debits, 0)::text)
+        order by t.account collate "C"), '[]'))
     from ledger_private.account_totals(book, null, day, null) t);
 end;
 $$;
@@ -8679,7 +8701,8 @@ begin
     with totals as materialized (select * from ledger_private.account_totals(book, first_day, last_day, of_segment))
     select jsonb_object_agg(wanted, (
       select jsonb_build_object('total', coalesce(sum(amount), 0)::text, 'rows', coalesce(jsonb_agg(
-        jsonb_build_object('account', t.account, 'name', t.name, 'amount', amount::text)), '[]'))
+        jsonb_build_object('account', t.account, 'name', t.name, 'amount', amount::text)
+        order by t.account collate "C"), '[]'))
       from totals t, ledger_private.on_normal_side(t.type, t.net_debits) amount where t.type = wanted))
     from unnest(types) wanted);
 end;
@@ -8690,8 +8713,9 @@ language sql immutable set search_path = ''
 return (sections #>> '{income,total}')::numeric - (sections #>> '{expense,total}')::numeric;
 
 -- A report's days: by default the fiscal year so far.
-create function ledger_private.report_days(book ledger_private.books, given jsonb, out first_day date, out last_day date)
-language plpgsql stable set search_path = '' as $$
+create function ledger_private.report_days(
+  book ledger_private.books, given jsonb, out first_day date, out last_day date
+) language plpgsql stable set search_path = '' as $$
 begin
   last_day := coalesce((given ->> 'to')::date, greatest(ledger_private.today(book), (given ->> 'from')::date));
   first_day := coalesce(lower(ledger_private.days_of(given)),
@@ -8739,7 +8763,8 @@ declare
   given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
   first_day date := coalesce(left(given ->> 'cursor', 10)::date, lower(ledger_private.days_of(given)), '1900-01-01');
   after bigint := case when given ? 'cursor' then ledger_private.id_cursor(given) else 0 end;
-  opening numeric := ledger_private.net_debits(book.id, subject.code, ledger_private.last_seal(book, first_day - 1), first_day - 1) + (
+  seal ledger_private.seals := ledger_private.last_seal(book, first_day - 1);
+  opening numeric := ledger_private.net_debits(book.id, subject.code, seal, first_day - 1) + (
     select coalesce(sum(l.amount), 0) from ledger_private.lines l
     where l.book_id = book.id and l.account = subject.code and l.date = first_day and l.entry_id <= after);
 begin
@@ -8762,7 +8787,8 @@ create function ledger_private.monthly_totals(book_id text, filter jsonb default
 language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
-  given jsonb := ledger_private.parse(coalesce(filter, '{}'), '{"from?": "date", "to?": "date", "by_segment?": "boolean"}');
+  given jsonb := ledger_private.parse(coalesce(filter, '{}'),
+    '{"from?": "date", "to?": "date", "by_segment?": "boolean"}');
   days record := ledger_private.report_days(book, given);
   by_segment boolean := given @> '{"by_segment": true}';
 begin
@@ -8807,6 +8833,8 @@ begin
   for schedule in select * from ledger_private.schedules s where s.book_id = book.id and s.next_post_on <= last_day loop
     upcoming := ledger_private.next_occurrence(book, schedule, schedule.last_run_on);
     while upcoming.post_on <= last_day and not ledger_private.is_paused_on(schedule, upcoming.post_on) loop
+      upcoming.post_on := ledger_private.open_day(book, upcoming.post_on);
+      exit when upcoming.post_on > last_day;
       result := array_append(result, upcoming);
       if cardinality(result) > 20000 then
         perform ledger_private.fail('over_limit', 'through', 'That is over 20000 occurrences. Ask for an earlier day.');
@@ -8828,8 +8856,9 @@ begin
   return jsonb_build_object('through', last_day,
     'next', array(
       select jsonb_build_object('date', o.post_on, 'schedule_id', s.id::text, 'name', coalesce(s.name, s.key),
-        'amount', (select sum(l.amount) from (
-          select sum(p.amount) as amount from ledger_private.planned_lines(o) p group by p.account) l where l.amount > 0)::text)
+        'amount', (select coalesce(sum(l.amount), 0) from (
+          select sum(p.amount) as amount from ledger_private.planned_lines(o) p group by p.account) l
+          where l.amount > 0)::text)
       from unnest(coming) o, ledger_private.find_schedule(book, o.schedule_id::text) s
       order by o.post_on, o.schedule_id limit 100),
     'rows', array(
@@ -8838,9 +8867,10 @@ begin
         'balance', ledger_private.on_normal_side(a.type, sum(m.amount) over (partition by a.code order by m.month)
           + ledger_private.net_debits(book.id, a.code, ledger_private.last_seal(book, m.month_end), m.month_end))::text)
       from (
-        select month, least((month + interval '1 month - 1 day')::date, last_day) as month_end, l.account, sum(l.amount) as amount
+        select month, least((month + interval '1 month - 1 day')::date, last_day) as month_end,
+          l.account, sum(l.amount) as amount
         from unnest(coming) o, date_trunc('month', o.post_on::timestamp) month, ledger_private.planned_lines(o) l
-        group by month, l.account
+        group by month, l.account having sum(l.amount) <> 0
       ) m, ledger_private.find_account(book, m.account, 'account') a
       order by m.month, a.code));
 end;
@@ -9396,6 +9426,12 @@ begin
 end;
 $$;
 
+-- Deleting a row looks for the rows that point at it. Without these, each look reads the whole book.
+create index on ledger_private.entries (book_id, replaces) where replaces is not null;
+create index on ledger_private.dues (book_id, invoice_id);
+create index on ledger_private.facts (book_id, entry_id) where entry_id is not null;
+create index on ledger_private.facts (book_id, credit_id) where credit_id is not null;
+
 -- Every table of a book, from the catalogue, with the tables that point at others first.
 create function ledger_private.tables_children_first() returns setof regclass
 language sql stable set search_path = ''
@@ -9412,7 +9448,7 @@ begin atomic
 end;
 
 create function ledger_private.erase_book(book_id text, name text) returns jsonb
-language plpgsql security definer set search_path = '' as $$
+language plpgsql security definer set search_path = '' set enable_seqscan = off set jit = off as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'operate');
   target regclass;
@@ -9436,38 +9472,84 @@ end;
 $$;
 call ledger_private.publish('erase_book', 'Deletes a book and all that is in it, for good. Operator only.');
 
+-- A value with every field that can describe a person emptied, at any depth.
+create function ledger_private.without_details(value jsonb) returns jsonb
+language plpgsql immutable set search_path = '' as $$
+begin
+  if jsonb_typeof(value) = 'array' then
+    return to_jsonb(array(select ledger_private.without_details(item) from jsonb_array_elements(value) item));
+  elsif jsonb_typeof(value) = 'object' then
+    return (
+      select coalesce(jsonb_object_agg(f.key, case when f.key <> all ('{name,phone,email,subject,memo,reference}')
+        then ledger_private.without_details(f.value) end), '{}')
+      from jsonb_each(value - 'description') f);
+  end if;
+  return value;
+end;
+$$;
+
+-- What each key was first used with, what waits for or went to an endpoint, and the words of Twilio and the gateways.
+create function ledger_private.erase_payer_copies(erased ledger_private.payers) returns void
+language plpgsql set search_path = '' as $$
+declare
+  marks bytea[] := array(
+    select convert_to(m.mark, 'UTF8') from (
+      select f.reference from ledger_private.credits c
+      join ledger_private.facts f on f.book_id = c.book_id and f.credit_id = c.id
+      where c.book_id = erased.book_id and c.payer_id = erased.id
+      union select unnest(array[o.reference, o.remote_id]) from ledger_private.orders o
+      where o.book_id = erased.book_id and o.payer_id = erased.id
+      union select unnest(array[erased.email, right(erased.phone, 10)]) collate "C") m (mark)
+    where m.mark is not null);
+begin
+  -- An order's key holds only codes, among them its `reference`.
+  update ledger_private.keys k set content = jsonb_strip_nulls(ledger_private.without_details(k.content))
+  where k.book_id = erased.book_id and k.scope not like 'order:%'
+    and (k.id = erased.id or erased.code in (k.content ->> 'payer', k.content #>> '{invoice,payer}'));
+  update ledger_private.tasks t
+  set payload = t.payload
+    || jsonb_build_object('body', ledger_private.without_details((t.payload ->> 'body')::jsonb)::text)
+  where t.book_id = erased.book_id and case when t.kind = 'app_webhook' then
+    (t.payload ->> 'body')::jsonb #>> '{data,invoice,payer}' = erased.code
+    or (t.payload ->> 'body')::jsonb #>> '{data,payment,payer}' = erased.code
+    or (t.payload ->> 'body')::jsonb #>> '{data,schedule,invoice,payer}' = erased.code end;
+  update ledger_private.tasks t set error = 'Erased'
+  where t.book_id = erased.book_id and t.payload ->> 'payer_id' = erased.id::text and t.error is not null;
+  update ledger_private.gateway_events e set body = null
+  where e.book_id = erased.book_id and e.body is not null
+    and exists (select from unnest(marks) mark where position(mark in e.body) > 0);
+end;
+$$;
+
 create function ledger_private.erase_payer(book_id text, payer text) returns jsonb
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book_alone(book_id, 'manage');
   erased ledger_private.payers := ledger_private.find_payer(book, payer);
-  invoice_ids bigint[] := array(select i.id from ledger_private.invoices i where i.book_id = book.id and i.payer_id = erased.id);
-  credit_ids bigint[] := array(select c.id from ledger_private.credits c where c.book_id = book.id and c.payer_id = erased.id);
-  personal constant text[] := array['name', 'phone', 'email', 'subject', 'memo'];
 begin
   perform ledger_private.allow_erasure(true);
-  update ledger_private.payers p set name = 'Erased', phone = null, email = null where p.book_id = book.id and p.id = erased.id;
-  update ledger_private.invoices i set subject = null, memo = null where i.book_id = book.id and i.id = any (invoice_ids);
-  update ledger_private.credits c set memo = null where c.book_id = book.id and c.id = any (credit_ids);
-  update ledger_private.receipts r
-  set content = r.content || jsonb_build_object('payer', 'Erased', 'items', array(
-    select item || '{"subject": null}' from jsonb_array_elements(r.content -> 'items') item))
-  where r.book_id = book.id and r.credit_id = any (credit_ids);
-  update ledger_private.schedule_versions v set posts = jsonb_build_object('invoice', (v.posts -> 'invoice') - personal)
-  where v.book_id = book.id and v.posts #>> '{invoice,payer}' = erased.code;
+  perform ledger_private.erase_payer_copies(erased);
+  update ledger_private.payers p set name = 'Erased', phone = null, email = null
+  where p.book_id = book.id and p.id = erased.id;
+  update ledger_private.invoices i set subject = null, memo = null, lines = ledger_private.without_details(i.lines)
+  where i.book_id = book.id and i.payer_id = erased.id;
 
-  -- The copies: what each key was first used with, what waits for or went to an endpoint, and the gateway's own words.
-  update ledger_private.keys k set content = (k.content - personal) #- '{invoice,subject}' #- '{invoice,memo}'
-  where k.book_id = book.id and (k.id = erased.id or erased.code in (k.content ->> 'payer', k.content #>> '{invoice,payer}'));
-  update ledger_private.tasks t
-  set payload = t.payload #- '{body,data,invoice,subject}' #- '{body,data,invoice,memo}' #- '{body,data,payment,memo}'
-    #- '{body,data,schedule,invoice,subject}' #- '{body,data,schedule,invoice,memo}'
-  where t.book_id = book.id and jsonb_path_exists(t.payload, 'lax $.body.data.**.payer ? (@ == $code)',
-    jsonb_build_object('code', erased.code));
-  update ledger_private.gateway_events e set body = null
-  where e.book_id = book.id and e.body is not null and exists (
-    select from ledger_private.facts f
-    where f.book_id = book.id and f.credit_id = any (credit_ids) and position(convert_to(f.reference, 'UTF8') in e.body) > 0);
+  -- A gateway's reference is its own id of the payment, which reconciliation needs.
+  with cleared as (
+    update ledger_private.credits c set memo = null, reference = case c.method when 'gateway' then c.reference end
+    where c.book_id = book.id and c.payer_id = erased.id returning c.id, c.reference
+  )
+  update ledger_private.receipts r
+  set content = r.content || jsonb_build_object('payer', 'Erased', 'reference', c.reference, 'items', array(
+    select item || '{"subject": null, "description": "Erased"}' from jsonb_array_elements(r.content -> 'items') item))
+  from cleared c where r.book_id = book.id and r.credit_id = c.id;
+
+  with cleared as (
+    update ledger_private.schedule_versions v set posts = jsonb_strip_nulls(ledger_private.without_details(v.posts))
+    where v.book_id = book.id and v.posts #>> '{invoice,payer}' = erased.code returning v.schedule_id
+  )
+  update ledger_private.schedules s set name = null
+  where s.book_id = book.id and s.id in (select c.schedule_id from cleared c);
   perform ledger_private.allow_erasure(false);
   return jsonb_build_object('status', 'updated');
 end;
@@ -9492,9 +9574,12 @@ call ledger_private.publish('erase_employee', 'Erases an employee''s personal de
 create procedure ledger_private.uninstall()
 language plpgsql set search_path = '' as $$
 begin
+  lock table ledger_private.books;
   if exists (select from ledger_private.books) then
     raise exception 'onceledger still holds books. Export them, erase each with ledger.erase_book, and try again.';
   end if;
+  delete from cron.job_run_details r
+  where r.jobid in (select j.jobid from cron.job j where j.jobname like 'onceledger\_%');
   perform cron.unschedule(j.jobname) from cron.job j where j.jobname like 'onceledger\_%';
   delete from vault.secrets s where s.name like 'onceledger:%';
   -- Schema ledger itself stays, empty: dropping a schema that is still exposed takes the whole API down.
@@ -9510,33 +9595,55 @@ language sql immutable set search_path = ''
 return '0.1.0';
 
 create function ledger_private.health_check(name text, trouble text, fix text) returns jsonb
-language sql immutable set search_path = ''
-return jsonb_build_object('name', name, 'ok', trouble is null, 'trouble', trouble, 'fix', case when trouble is not null then fix end);
+language sql stable set search_path = ''
+return jsonb_build_object('name', name, 'ok', trouble is null, 'trouble', trouble,
+  'fix', case when trouble is not null then fix end);
 
--- "3 schedules fail, such as ...", or null if there are none.
+-- "Stuck tasks: 3, such as ...", or null if there are none.
 create function ledger_private.trouble(total bigint, what text, example text) returns text
-language sql immutable set search_path = ''
-return case when total > 0 then total || ' ' || what || ', such as ' || example end;
+language sql stable set search_path = ''
+return case when total > 0 then format('%s: %s, such as %s', what, total, example) end;
 
+-- A job may miss one turn.
 create function ledger_private.job_health(job text, every interval) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
   scheduled record;
 begin
   select j.active, max(r.end_time) filter (where r.status = 'succeeded') as succeeded_at,
-    (array_agg(r.return_message order by r.end_time desc) filter (where r.status = 'failed'))[1] as failure
+    (array_agg(case when r.status = 'failed' then r.return_message end order by r.end_time desc nulls last))[1] as error
   into scheduled
-  from cron.job j left join cron.job_run_details r on r.jobid = j.jobid where j.jobname = job group by j.jobid, j.active;
+  from cron.job j left join cron.job_run_details r on r.jobid = j.jobid
+  where j.jobname = job group by j.jobid, j.active;
 
   return ledger_private.health_check(job, case
     when not found then 'The job is not scheduled.'
     when not scheduled.active then 'The job is switched off.'
+    when scheduled.error is not null then 'Its last run failed: ' || scheduled.error
     when coalesce(scheduled.succeeded_at, (select s.installed_at from ledger_private.settings s))
       < transaction_timestamp() - 2 * every - interval '5 minutes'
-      then concat_ws(' ', coalesce('It last succeeded at ' || scheduled.succeeded_at || '.', 'It has never succeeded.'), scheduled.failure)
+      then coalesce('It last succeeded at ' || scheduled.succeeded_at || '.', 'It has no success on record.')
     end, 'Run `call ledger_private.schedule_jobs()`, switch the job on, and read cron.job_run_details.'
   ) || jsonb_build_object('succeeded_at', scheduled.succeeded_at);
 end;
+$$;
+
+-- The routines and tables on which the API roles have other rights than apply_grants gives.
+create function ledger_private.wrong_grants() returns setof text
+language sql stable set search_path = '' as $$
+  select p.oid::regproc::text from pg_catalog.pg_proc p
+  where p.pronamespace in ('ledger'::regnamespace, 'ledger_private'::regnamespace) and exists (
+    select from unnest(array['anon', 'authenticated', 'service_role']) api_role
+    where (has_function_privilege(api_role, p.oid, 'execute')
+        and (api_role = 'anon' or has_schema_privilege(api_role, p.pronamespace, 'usage')))
+      <> (api_role <> 'anon' and (p.provolatile <> 'v' or to_regproc(format('ledger.%I', p.proname)) is not null)))
+  union all
+  select c.oid::regclass::text from pg_catalog.pg_class c
+  where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and exists (
+    select from unnest(array['anon', 'authenticated', 'service_role']) api_role
+    where has_table_privilege(api_role, c.oid, 'insert, update, delete, truncate')
+      or has_table_privilege(api_role, c.oid, 'select')
+        <> (api_role <> 'anon' and exists (select from pg_catalog.pg_policy p where p.polrelid = c.oid)));
 $$;
 
 create function ledger_private.health() returns jsonb
@@ -9550,45 +9657,51 @@ begin
   select * into settings from ledger_private.settings;
   checks := jsonb_build_array(
     ledger_private.health_check('grants', (
-      select ledger_private.trouble(count(*), 'privileges are wrong', min(wrong.name)) from (
-        select p.proname::text from pg_catalog.pg_proc p
-        where p.pronamespace in ('ledger'::regnamespace, 'ledger_private'::regnamespace)
-          and (has_function_privilege('anon', p.oid, 'execute') or has_function_privilege('authenticated', p.oid, 'execute')
-            <> (p.provolatile <> 'v' or to_regproc('ledger.' || p.proname) is not null))
-        union all
-        select c.relname from pg_catalog.pg_class c
-        where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and (not c.relrowsecurity or exists (
-          select from unnest(array['anon', 'authenticated', 'service_role']) api_role
-          where has_table_privilege(api_role, c.oid, 'insert, update, delete, truncate')))) wrong (name)),
+      select ledger_private.trouble(count(*), 'Objects with wrong privileges', min(name))
+      from ledger_private.wrong_grants() name),
       'Run `call ledger_private.apply_grants()`.'),
+    ledger_private.health_check('row_security', (
+      select ledger_private.trouble(count(*), 'Tables without row security', min(c.oid::regclass::text))
+      from pg_catalog.pg_class c
+      where c.relnamespace = 'ledger_private'::regnamespace and c.relkind = 'r' and not c.relrowsecurity),
+      'Run `alter table NAME enable row level security` for each.'),
     ledger_private.job_health('onceledger_sweep', '15 minutes'),
     ledger_private.job_health('onceledger_worker', '1 minute'),
     ledger_private.job_health('onceledger_nightly', '1 hour'),
-    ledger_private.health_check('worker', case
-      when settings.functions_url is null then 'The worker has no URL, so nothing is sent or fetched.'
-      when ledger_private.worker_token() is null then 'The worker''s token is not in Vault.'
-      when settings.hold_tasks then 'Tasks are held.' end,
-      'Run `onceledger configure`, with --release if this is not a copy; `call ledger_private.schedule_jobs()` makes a token.'),
+    ledger_private.job_health('onceledger_prune', '1 day'),
+    case
+      when settings.only_row is null or ledger_private.worker_token() is null then ledger_private.health_check('worker',
+        'The worker''s token or the settings are missing.', 'Run `call ledger_private.schedule_jobs()`.')
+      when settings.functions_url is null then ledger_private.health_check('worker',
+        'The worker has no URL, so nothing is sent or fetched.', 'Run `onceledger configure`.')
+      else ledger_private.health_check('worker', case when settings.hold_tasks then 'Tasks are held.' end,
+        'Unless this project is a copy, run `onceledger configure --release`.')
+    end,
     ledger_private.health_check('schedules', (
-      select ledger_private.trouble(count(*), 'schedules fail or are late', min(format('%s in book %s: %s', s.id, s.book_id, s.error)))
-      from ledger_private.schedules s where s.due_at is not null and (s.failures > 0 or s.due_at < now - interval '1 hour')),
+      select ledger_private.trouble(count(*), 'Failing or late schedules',
+        min(format('%s in book %s: %s', s.id, s.book_id, coalesce(s.error::text, 'not swept'))))
+      from ledger_private.schedules s
+      where s.due_at is not null and (s.failures > 0 or s.due_at < now - interval '1 hour')),
       'Mend the cause; catch-up or the sweep then posts what is owed.'),
     ledger_private.health_check('tasks', (
-      select ledger_private.trouble(count(*), 'tasks are stuck', min(format('%s in book %s: %s', t.id, t.book_id, coalesce(t.error, 'not picked up'))))
+      select ledger_private.trouble(count(*), 'Stuck tasks',
+        min(format('%s in book %s: %s', t.id, t.book_id, coalesce(t.error, 'not picked up'))))
       from ledger_private.tasks t
       where t.state in ('failed', 'delivery_unknown')
         or (t.state in ('pending', 'running') and t.run_at < now - interval '30 minutes')),
-      'Retry or cancel them. If none is picked up, deploy the worker with verify_jwt off, and read net._http_response.'),
+      'Retry or cancel them. If none is picked up, deploy the worker with verify_jwt off and read net._http_response.'),
     ledger_private.health_check('reconciliation', (
-      select ledger_private.trouble(count(*), 'reports are overdue', min(format('%s of connection %s', ledger_private.iso(n.day), n.connection_id)))
-      from ledger_private.nights n where n.line_count is null and n.day < (now - interval '2 days')::date),
+      select ledger_private.trouble(count(*), 'Overdue reports',
+        min(format('%s of connection %s', ledger_private.iso(n.day), n.connection_id)))
+      from ledger_private.nights n
+      where n.line_count is null and n.day < (now at time zone 'UTC')::date - 2),
       'list_nights shows the cause; most often the API key has changed.'),
     ledger_private.health_check('verify', (
-      select ledger_private.trouble(count(*), 'books fail their nightly check', min(v.book_id::text))
+      select ledger_private.trouble(count(*), 'Books that fail their nightly check', min(v.book_id::text))
       from ledger_private.verifications v where v.problems <> '[]'),
       'Run `onceledger verify --book ID`.'));
   return jsonb_build_object('version', ledger_private.version(), 'functions_url', settings.functions_url,
-    'function_prefix', settings.function_prefix,
+    'function_prefix', coalesce(settings.function_prefix, ''),
     'ok', not checks @> '[{"ok": false}]', 'checks', checks);
 end;
 $$;
@@ -9646,7 +9759,7 @@ create function ledger_private.prune_job_history() returns void
 language plpgsql set search_path = '' as $$
 begin
   delete from cron.job_run_details r
-  where r.end_time < ledger_private.now() - interval '7 days'
+  where coalesce(r.end_time, r.start_time) < ledger_private.now() - interval '7 days'
     and r.jobid in (select j.jobid from cron.job j where j.jobname like 'onceledger\_%');
 end;
 $$;
