@@ -20,11 +20,13 @@ begin
 end;
 $$;
 
--- The first step of every write: locks, then checks the caller and returns the book as it is after any wait.
--- A refusal ends the transaction, so a stranger holds the lock, which is shared, for no longer than that takes.
+-- The first step of every write: checks the caller, locks, and returns the book as it is after any wait.
 create function ledger_private.lock_book(book_id text, duty text) returns ledger_private.books
 language plpgsql set search_path = '' as $$
 begin
+  if ledger_private.caller() is not null then
+    perform ledger_private.authorize(book_id, duty);
+  end if;
   perform ledger_private.require_read_committed(),
     pg_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id)));
   return ledger_private.authorize(book_id, duty);

@@ -80,14 +80,16 @@ create table ledger_private.facts (
   surcharge bigint not null default 0,
   credit_id bigint,
   primary key (book_id, id),
-  constraint facts_once unique (book_id, connection_id, reference, kind),
+  -- The connection comes last here, and not at all below. The planner takes (book, connection) for two independent
+  -- filters that leave one row, and would then read a connection's every fact to find an alias.
+  constraint facts_once unique (book_id, reference, kind, connection_id),
   foreign key (book_id, connection_id) references ledger_private.connections,
   foreign key (book_id, entry_id) references ledger_private.entries,
   foreign key (book_id, credit_id) references ledger_private.credits
 );
-create index on ledger_private.facts (book_id, connection_id, alias) where alias is not null;
-create index on ledger_private.facts (book_id, connection_id, order_reference) where order_reference is not null;
-create index on ledger_private.facts (book_id, connection_id, payment) where state in ('waiting', 'opening');
+create index on ledger_private.facts (book_id, alias) where alias is not null;
+create index on ledger_private.facts (book_id, order_reference) where order_reference is not null;
+create index on ledger_private.facts (book_id, payment) where state in ('waiting', 'opening');
 create index on ledger_private.facts (book_id, payment_id) where payment_id is not null;
 
 -- Where the gateway and the ledger disagree. One cause is one row, kept for ever.

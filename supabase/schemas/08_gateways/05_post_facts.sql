@@ -89,8 +89,9 @@ begin
       posted_as := ledger_private.write_unless_empty(draft);
     end if;
   end if;
-  update ledger_private.facts f set entry_id = posted_as
-  where f.book_id = book.id and f.id = any (array(select t.id from unnest(together) t));
+  foreach fact in array together loop
+    update ledger_private.facts f set entry_id = posted_as where f.book_id = book.id and f.id = fact.id;
+  end loop;
 end;
 $$;
 
