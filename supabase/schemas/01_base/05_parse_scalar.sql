@@ -92,7 +92,8 @@ begin
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
       then 'the "next" of the page before' end
-    when kind = 'id_pair' then case when value !~ '^[0-9]{1,18}/[0-9]{1,18}$' then 'an id or a "next" as it was given' end
+    when kind = 'id_pair' then case when value !~ '^[0-9]{1,18}/[0-9]{1,18}$'
+      then 'an id or a "next" as it was given' end
     when kind = 'phone' then case when value !~ '^\+[1-9][0-9]{6,14}$'
       then 'a phone number with its country code and no spaces, such as "+919800000000"' end
     when kind = 'email' then case when value !~ '^[^@[:space:]]+@[^@[:space:]]+$' then 'an email address' end

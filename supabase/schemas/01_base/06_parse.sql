@@ -118,7 +118,8 @@ create function ledger_private.parse_changes(changes jsonb, shape jsonb, variadi
 language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.parse(changes, shape) || (
-    select coalesce(jsonb_object_agg(field, 'null'::jsonb), '{}') from unnest(clearable) field where changes -> field = 'null');
+    select coalesce(jsonb_object_agg(field, 'null'::jsonb), '{}')
+      from unnest(clearable) field where changes -> field = 'null');
 end;
 $$;
 

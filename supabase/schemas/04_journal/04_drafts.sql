@@ -94,7 +94,8 @@ declare
     where n.amount <> 0);
 begin
   perform ledger_private.check_size('The entry', jsonb_array_length(netted), 1000, 'lines');
-  perform ledger_private.parse_amount(coalesce(l -> 'debit', l -> 'credit'), 'amount', 'The total of ' || (l ->> 'account'))
+  perform ledger_private.parse_amount(coalesce(l -> 'debit', l -> 'credit'), 'amount',
+    'The total of ' || (l ->> 'account'))
   from jsonb_array_elements(netted) l;
   return netted;
 end;
@@ -137,7 +138,8 @@ begin
   end loop;
 
   if net <> 0 then
-    perform ledger_private.fail('unbalanced', field, format('%s has debits of %s and credits of %s. They must be equal.',
+    perform ledger_private.fail('unbalanced', field,
+      format('%s has debits of %s and credits of %s. They must be equal.',
       field, coalesce(sum((l ->> 'debit')::numeric), 0), coalesce(sum((l ->> 'credit')::numeric), 0)))
     from jsonb_array_elements(draft.lines) l, ledger_private.field_path(draft.path, 'lines') field
     where ledger_private.is_new(draft) group by field;

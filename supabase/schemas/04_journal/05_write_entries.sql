@@ -137,6 +137,7 @@ begin
   if written.replayed then
     return jsonb_build_object('status', 'replayed', 'entry', ledger_private.entry_json(written.entry));
   end if;
-  return jsonb_build_object('status', 'posted', 'entry', ledger_private.shape_entry(written.entry, written.lines, null));
+  return jsonb_build_object('status', 'posted',
+    'entry', ledger_private.shape_entry(written.entry, written.lines, null));
 end;
 $$;

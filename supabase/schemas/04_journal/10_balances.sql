@@ -12,7 +12,8 @@ create function ledger_private.balance_json(
 language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_build_object('account', account.code, 'type', account.type, 'as_of', day, 'currency', book.currency,
-    'balance', ledger_private.on_normal_side(account.type, ledger_private.net_debits(book.id, account.code, seal, day))::text);
+    'balance', ledger_private.on_normal_side(account.type,
+      ledger_private.net_debits(book.id, account.code, seal, day))::text);
 end;
 $$;
 

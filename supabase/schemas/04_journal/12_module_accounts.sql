@@ -9,7 +9,7 @@ declare
 begin
   perform ledger_private.add_account(book, code, types[1], name)
   where not exists (select from ledger_private.accounts a where a.book_id = book.id and a.code = provide_account.code);
-  account := (select ledger_private.find_account(book, code, field));
+  account := ledger_private.find_account(book, code, field);
 
   if account.type <> all (types) then
     perform ledger_private.fail('account_type', field, format('%s is %s, of type %s, but must be of type %s.',

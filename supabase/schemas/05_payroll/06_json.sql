@@ -20,7 +20,8 @@ return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
 
 create function ledger_private.pay_run_json(run ledger_private.pay_runs) returns jsonb
 language sql stable set search_path = ''
-return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net') - '{key,accounts}'::text[]
+return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net')
+  - '{key,accounts}'::text[]
   || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
 
 create function ledger_private.paycheck_json(paycheck ledger_private.paychecks) returns jsonb

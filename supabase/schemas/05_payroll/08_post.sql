@@ -192,7 +192,8 @@ begin
 
   perform ledger_private.write_pay_run(book, posted, amounts);
   if ledger_private.is_heard(book, 'pay_run.posted') then
-    perform ledger_private.announce(book, 'pay_run.posted', posted.id::text, ledger_private.get_pay_run(book_id, posted.id::text));
+    perform ledger_private.announce(book, 'pay_run.posted', posted.id::text,
+      ledger_private.get_pay_run(book_id, posted.id::text));
   end if;
   return ledger_private.pay_run_result(book, posted.id, false);
 end;

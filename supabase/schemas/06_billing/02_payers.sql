@@ -79,7 +79,7 @@ declare
   wanted ledger_private.payers;
 begin
   perform ledger_private.lock_payers(book, (ledger_private.find_payer(book, payer)).id);
-  earlier := (select ledger_private.find_payer(book, payer));
+  earlier := ledger_private.find_payer(book, payer);
   wanted := jsonb_populate_record(earlier, given);
   update ledger_private.payers p set name = wanted.name, phone = wanted.phone, email = wanted.email
   where p.book_id = book.id and p.id = wanted.id;

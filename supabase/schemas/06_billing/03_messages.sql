@@ -64,7 +64,8 @@ begin
     'status', ledger_private.status(same_token and earlier.settings = given - 'auth_token', 'updated'));
 end;
 $$;
-call ledger_private.publish('set_messaging', 'Sets a book''s Twilio account and templates, and turns messages on or off.');
+call ledger_private.publish('set_messaging',
+  'Sets a book''s Twilio account and templates, and turns messages on or off.');
 
 create function ledger_private.get_messaging(book_id text) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -90,10 +91,12 @@ create function ledger_private.message_payer(step ledger_private.step, event tex
 language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.add_task((step.book).id, 'message', concat_ws(':', event, subject_id, channel), channel,
-    jsonb_build_object('event', event, 'channel', channel, 'payer_id', step.payer_id::text, 'subject_id', subject_id::text),
+    jsonb_build_object('event', event, 'channel', channel, 'payer_id', step.payer_id::text,
+      'subject_id', subject_id::text),
     repeatable => false)
   from ledger_private.channels_for(step.book, event) channel
   where current_setting('ledger.quiet', true) is distinct from 'true' and exists (
-    select from ledger_private.payers p where p.book_id = (step.book).id and p.id = step.payer_id and p.phone is not null);
+    select from ledger_private.payers p
+      where p.book_id = (step.book).id and p.id = step.payer_id and p.phone is not null);
 end;
 $$;

@@ -103,7 +103,7 @@ declare
   heads smallint[];
   owed numeric[];
   on_heads numeric;
-  day date := (select ledger_private.unused_since(credit, total));
+  day date := ledger_private.unused_since(credit, total);
   paid_on date;
 begin
   select array_agg(h.head order by h.head), array_agg(h.owed order by h.head), least(total, coalesce(sum(h.owed), 0))
@@ -139,7 +139,7 @@ begin
     where c.book_id = (step.book).id and c.payer_id = step.payer_id and ledger_private.unused_of(c) > 0
     order by c.true_date, c.id
   loop
-    unused := (select ledger_private.unused_of(credit));
+    unused := ledger_private.unused_of(credit);
     for invoice in
       select * from ledger_private.invoices i
       where i.book_id = credit.book_id and i.payer_id = credit.payer_id and ledger_private.owed_on(i) > 0

@@ -4,7 +4,7 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   step ledger_private.step := ledger_private.new_step(book, (ledger_private.find_invoice(book, invoice_id)).payer_id);
-  invoice ledger_private.invoices := (select ledger_private.find_invoice(book, invoice_id));
+  invoice ledger_private.invoices := ledger_private.find_invoice(book, invoice_id);
   entry ledger_private.entries := ledger_private.entry_by_key(book.id, 'billing', invoice.id::text);
 begin
   perform ledger_private.parse_argument('reason', reason, 'reason');

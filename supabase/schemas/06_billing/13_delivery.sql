@@ -11,7 +11,8 @@ begin
     || jsonb_build_object('webhooks_url', ledger_private.function_url('webhooks'));
 end;
 $$;
-call ledger_private.publish('messaging_credentials', 'Gives the Edge Functions a book''s Twilio account. Operator only.');
+call ledger_private.publish('messaging_credentials',
+  'Gives the Edge Functions a book''s Twilio account. Operator only.');
 
 -- What a template's variables stand for; null if what the message was about has since been undone.
 create function ledger_private.message_subject(book ledger_private.books, event text, subject_id text) returns jsonb
@@ -24,16 +25,19 @@ begin
     invoice := ledger_private.find_invoice(book, subject_id);
     return case when invoice.void_reason is null then jsonb_build_object('number', invoice.number,
       'amount', invoice.total::text, 'date', invoice.due_on, 'subject', invoice.subject,
-      'link', ledger_private.payer_page_url(ledger_private.sign_link(book.id, 'payer', invoice.payer_id::text, 120))) end;
+      'link', ledger_private.payer_page_url(
+        ledger_private.sign_link(book.id, 'payer', invoice.payer_id::text, 120))) end;
   end if;
   credit := ledger_private.find_credit(book, subject_id, 'subject_id');
   return (
     select jsonb_build_object('number', r.number, 'amount', credit.amount::text, 'date', credit.true_date,
-      'subject', (select string_agg(distinct item ->> 'subject', ', ') from jsonb_array_elements(r.content -> 'items') item),
+      'subject', (select string_agg(distinct item ->> 'subject', ', ')
+        from jsonb_array_elements(r.content -> 'items') item),
       'link', ledger_private.function_url('receipts/')
         || ledger_private.sign_link(book.id, 'receipt', credit.id::text, 400))
     from ledger_private.receipts r
-    where r.book_id = book.id and r.credit_id = credit.id and ledger_private.credit_state(credit) not in ('void', 'bounced'));
+    where r.book_id = book.id and r.credit_id = credit.id
+      and ledger_private.credit_state(credit) not in ('void', 'bounced'));
 end;
 $$;
 
@@ -63,7 +67,8 @@ declare
   task ledger_private.tasks := ledger_private.lock_task(ledger_private.lock_book(book_id, 'operate'), task_id);
   given jsonb := ledger_private.parse(report,
     '{"attempt": "1..999999999", "sid": "code", "status": "code", "error_code?": "code"}');
-  stages constant text[] := array['accepted', 'queued', 'sending', 'sent', 'failed', 'undelivered', 'delivered', 'read'];
+  stages constant text[] :=
+    array['accepted', 'queued', 'sending', 'sent', 'failed', 'undelivered', 'delivered', 'read'];
   is_news boolean := task.kind = 'message' and task.attempts = (given -> 'attempt')::integer and coalesce(
     array_position(stages, given ->> 'status') > coalesce(array_position(stages, task.result ->> 'status'), 0), false)
     -- Somebody has asked for another send, and only proof of delivery calls that off.
@@ -71,8 +76,10 @@ declare
   has_failed boolean := given ->> 'status' in ('failed', 'undelivered');
 begin
   update ledger_private.tasks t
-  set result = given - 'attempt', run_at = ledger_private.now(), state = case when has_failed then 'failed' else 'done' end,
-    error = case when has_failed then concat_ws(', error ', 'Twilio reports ' || (given ->> 'status'), given ->> 'error_code') end
+  set result = given - 'attempt', run_at = ledger_private.now(),
+    state = case when has_failed then 'failed' else 'done' end,
+    error = case when has_failed
+      then concat_ws(', error ', 'Twilio reports ' || (given ->> 'status'), given ->> 'error_code') end
   where t.book_id = task.book_id and t.id = task.id and is_news;
   return jsonb_build_object('status', ledger_private.status(not is_news, 'updated'));
 end;

@@ -5,7 +5,7 @@ declare
   wanted bigint := ledger_private.as_id(schedule_id);
 begin
   perform from ledger_private.schedules s where s.book_id = book.id and s.id = wanted for no key update;
-  return (select ledger_private.find_schedule(book, schedule_id));
+  return ledger_private.find_schedule(book, schedule_id);
 end;
 $$;
 

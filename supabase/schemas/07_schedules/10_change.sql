@@ -7,7 +7,7 @@ begin
   -- Or the watermark would stay where the pause began, and a change would start there.
   perform ledger_private.drop_missed(book, schedule, schedule.paused_from) where schedule.paused_from is not null;
   perform ledger_private.run_schedules(array[schedule]);
-  return (select ledger_private.find_schedule(book, schedule.id::text));
+  return ledger_private.find_schedule(book, schedule.id::text);
 end;
 $$;
 
@@ -18,7 +18,7 @@ language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.replan(book, schedule);
   perform ledger_private.run_schedules(array[schedule]);
-  return (select ledger_private.schedule_result(book, schedule.id::text, 'updated'));
+  return ledger_private.schedule_result(book, schedule.id::text, 'updated');
 end;
 $$;
 

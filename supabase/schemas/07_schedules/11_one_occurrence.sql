@@ -53,7 +53,8 @@ begin
   return coalesce(
     (select ledger_private.invoice_result(book, k.id, false) - 'status' from ledger_private.keys k
      where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = occurrence_key),
-    jsonb_build_object('entry', ledger_private.entry_json(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
+    jsonb_build_object('entry',
+      ledger_private.entry_json(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
 end;
 $$;
 

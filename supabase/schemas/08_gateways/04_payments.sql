@@ -67,7 +67,7 @@ create function ledger_private.credit_payer(
 language plpgsql set search_path = '' as $$
 declare
   step ledger_private.step := ledger_private.new_step(book, payer_id);
-  earlier ledger_private.standing := (select ledger_private.standing_of(payment));
+  earlier ledger_private.standing := ledger_private.standing_of(payment);
   standing ledger_private.standing;
   credit ledger_private.credits;
   entry_id bigint;
@@ -75,7 +75,7 @@ begin
   if payment.charged_currency is null then
     payment.surcharge := greatest(payment.amount - (select (ledger_private.order_of(payment)).amount), 0);
   end if;
-  standing := (select ledger_private.standing_of(payment));
+  standing := ledger_private.standing_of(payment);
   credit := ledger_private.add_credit(step, jsonb_build_object('id', nextval('ledger_private.ids'), 'kind', 'payment',
     'amount', payment.amount - payment.surcharge, 'date', payment.happened_on, 'method', 'gateway',
     'account', connection.accounts -> 'clearing', 'reference', payment.reference, 'invoices', invoices));
@@ -112,7 +112,7 @@ create function ledger_private.move_payment(
 ) returns bigint
 language plpgsql set search_path = '' as $$
 declare
-  standing ledger_private.standing := (select ledger_private.standing_of(payment));
+  standing ledger_private.standing := ledger_private.standing_of(payment);
   taken numeric := earlier.held - standing.held;
   credit ledger_private.credits;
   step ledger_private.step;

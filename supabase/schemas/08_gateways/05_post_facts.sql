@@ -57,7 +57,7 @@ declare
   posted_as bigint;
 begin
   if payment.id <> lead_fact.id then
-    earlier := (select ledger_private.standing_of(payment));
+    earlier := ledger_private.standing_of(payment);
   end if;
   foreach fact in array together loop
     fact := ledger_private.in_book_currency(book, fact, payment);
@@ -81,7 +81,7 @@ begin
     posted_as := ledger_private.move_payment(book, connection, payment, earlier,
       case when lead_fact.kind like 'dispute%' then 'chargeback' else 'refund' end, draft);
   else
-    ours := (select ledger_private.order_of(payment));
+    ours := ledger_private.order_of(payment);
     if ours.payer_id is not null and payment.amount > 0 then
       posted_as := ledger_private.credit_payer(book, connection, payment, ours.payer_id, ours.invoices, draft);
     else

@@ -80,7 +80,7 @@ begin
     set alias = coalesce(f.alias, heard.alias), order_reference = coalesce(f.order_reference, heard.order_reference)
     where f.book_id = book.id and f.id = known.id returning * into heard;
 
-    ours := (select ledger_private.order_of(heard));
+    ours := ledger_private.order_of(heard);
     perform ledger_private.assign(book, connection, heard, ours.payer_id, ours.invoices)
     where ours.payer_id is not null and known.order_reference is null and known.credit_id is null
       and known.state = 'posted' and known.amount > 0;

@@ -22,7 +22,7 @@ begin
     select * from ledger_private.settlements s
     where s.book_id = book.id and s.connection_id = connection.id and s.settled_on = night order by s.reference
   loop
-    stated := (select ledger_private.banked(connection, settlement.reference));
+    stated := ledger_private.banked(connection, settlement.reference);
     if stated is null then
       perform ledger_private.learn_settlement(book, connection, settlement.reference, settlement.lines_net, night);
     elsif stated <> settlement.lines_net then
