@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { readFiles, writeFiles } from "../apps/cli/install/files.ts";
-import { readPayload } from "./payload.ts";
+import { readConsole, readPayload } from "./payload.ts";
 import { projectRoot } from "./sql/sources.ts";
 
 const dist = join(projectRoot, "dist");
@@ -41,3 +41,4 @@ await buildModule("shared/index.ts", "index.js", "neutral");
 await buildModule("apps/cli/main.ts", "cli.js", "node");
 buildTypes();
 writeFiles(join(dist, "supabase"), await readPayload());
+writeFiles(join(dist, "console"), await readConsole());

@@ -4,6 +4,8 @@ import { bundleFunction, functionNames } from "./bundle.ts";
 import { planMigrations } from "./sql/migrations.ts";
 import { readSchemaFiles } from "./sql/sources.ts";
 
+export { readConsole } from "./console.ts";
+
 /** What `install` copies into an app: migrations/, schemas/ and functions/NAME.js. */
 export async function readPayload(): Promise<Files> {
   await import(new URL("embed-fonts.js", import.meta.url).href);

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addConfigure } from "./commands/configure.ts";
+import { addConsole } from "./commands/console.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addExport } from "./commands/export.ts";
 import { addImport } from "./commands/import.ts";
@@ -38,6 +39,7 @@ const program = new Command("onceledger")
 addInstall(program);
 addConfigure(program);
 addDoctor(program);
+addConsole(program);
 addImport(program);
 addExport(program);
 addReconcile(program);

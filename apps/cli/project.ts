@@ -28,19 +28,30 @@ export function isInsideDocker(configured: string | null, functionsUrl: string):
 }
 
 /** The project, as its operator. PostgREST's own client is enough, and unlike supabase-js wants no WebSocket. */
-export async function openProject({ envFile }: ProjectOptions): Promise<Project> {
-  const [source, { SUPABASE_URL: url, SUPABASE_SECRET_KEY: key }] = await findVariables(envFile);
-  if (!url || !key) throw new Mistake(`${url ? "SUPABASE_SECRET_KEY" : "SUPABASE_URL"} is not set in ${source}.`);
+export async function openProject(options: ProjectOptions): Promise<Project> {
+  const { url, key } = await findProject(options, "SUPABASE_SECRET_KEY");
+  const headers = { apikey: key, Authorization: `Bearer ${key}` };
+  const ledger = createLedger(new PostgrestClient(`${url}/rest/v1`, { headers }), { onCatchUpError });
+  return { ledger, functionsUrl: `${url}/functions/v1` };
+}
+
+/** What may be given to a browser. Only a key that is known to be public passes. */
+export async function findPublicProject(options: ProjectOptions): Promise<{ url: string; key: string }> {
+  const { url, key } = await findProject(options, "SUPABASE_PUBLISHABLE_KEY");
+  const claims = Buffer.from(key.split(".")[1] ?? "", "base64url").toString();
+  if (key.startsWith("sb_publishable_") || /"role":\s*"anon"/.test(claims)) return { url, key };
+  throw new Mistake("SUPABASE_PUBLISHABLE_KEY is not a publishable or anon key. Every visitor can read it.");
+}
+
+async function findProject({ envFile }: ProjectOptions, keyName: string): Promise<{ url: string; key: string }> {
+  const [source, { SUPABASE_URL: url, [keyName]: key }] = await findVariables(envFile, keyName);
+  if (!url || !key) throw new Mistake(`${url ? keyName : "SUPABASE_URL"} is not set in ${source}.`);
   if (!/^https?:\/\/[^@]+$/i.test(url) || !URL.canParse(url)) {
     throw new Mistake(`SUPABASE_URL in ${source} is not a project's URL, such as https://PROJECT.supabase.co.`);
   }
   // fetch would quote the key in its complaint.
-  if (!/^[!-~]+$/.test(key)) throw new Mistake(`SUPABASE_SECRET_KEY in ${source} has a character that no key has.`);
-
-  const headers = { apikey: key, Authorization: `Bearer ${key}` };
-  const base = url.replace(/\/+$/, "");
-  const ledger = createLedger(new PostgrestClient(`${base}/rest/v1`, { headers }), { onCatchUpError });
-  return { ledger, functionsUrl: `${base}/functions/v1` };
+  if (!/^[!-~]+$/.test(key)) throw new Mistake(`${keyName} in ${source} has a character that no key has.`);
+  return { url: url.replace(/\/+$/, ""), key };
 }
 
 function onCatchUpError(error: unknown): void {
@@ -49,12 +60,12 @@ function onCatchUpError(error: unknown): void {
 }
 
 /** Both variables come from one place, so that one project's key is never sent to another's URL. */
-async function findVariables(envFile: string | undefined): Promise<[source: string, Variables]> {
+async function findVariables(envFile: string | undefined, keyName: string): Promise<[source: string, Variables]> {
   if (envFile !== undefined) return [envFile, await readVariables(envFile)];
-  if (process.env.SUPABASE_URL || process.env.SUPABASE_SECRET_KEY) return ["the environment", process.env];
+  if (process.env.SUPABASE_URL || process.env[keyName]) return ["the environment", process.env];
   const local = join(process.env.DATA_DIR || ".data", "env");
   if (existsSync(local)) return [local, await readVariables(local)];
-  throw new Mistake("Set SUPABASE_URL and SUPABASE_SECRET_KEY, pass --env-file, or run the local stack: `npm start`.");
+  throw new Mistake(`Set SUPABASE_URL and ${keyName}, pass --env-file, or run the local stack: \`npm start\`.`);
 }
 
 async function readVariables(path: string): Promise<Variables> {

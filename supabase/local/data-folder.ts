@@ -16,8 +16,6 @@ export type Keys = z.infer<typeof keysSchema>;
 export interface DataFolder {
   path: string;
   keys: Keys;
-  /** A start that failed does not count. */
-  hasServed: boolean;
   /** Writes `env`, which is there only while the stack serves, so that a script can wait for it. */
   announce(url: string): void;
   close(): void;
@@ -26,7 +24,6 @@ export interface DataFolder {
 export async function openDataFolder(dataDir: string): Promise<DataFolder> {
   const path = resolve(dataDir);
   const envFile = join(path, "env");
-  const servedMarker = join(path, "served");
   mkdirSync(path, { recursive: true, mode: 0o700 });
 
   const unlock = await lockFolder(path);
@@ -36,9 +33,7 @@ export async function openDataFolder(dataDir: string): Promise<DataFolder> {
     return {
       path,
       keys,
-      hasServed: existsSync(servedMarker),
       announce(url) {
-        writeFileSync(servedMarker, "");
         writePrivately(
           envFile,
           `SUPABASE_URL=${url}\nSUPABASE_PUBLISHABLE_KEY=${keys.publishableKey}\nSUPABASE_SECRET_KEY=${keys.secretKey}\n`,

@@ -9,10 +9,12 @@ import { hasCode, messageOf, StartError } from "./start-error.ts";
 
 export type Handler = (request: Request) => Promise<Response>;
 
+type Services = Record<"api" | "functions" | "site", Handler>;
+
 export interface Gateway {
   url: string;
   /** Until this is called, every request gets a 503. */
-  open(services: { api: Handler; functions: Handler }): void;
+  open(services: Services): void;
   close(): Promise<void>;
 }
 
@@ -34,8 +36,8 @@ export async function listen(port: number): Promise<Gateway> {
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    open({ api, functions }) {
-      app = routes(api, functions);
+    open(services) {
+      app = routes(services);
     },
     async close() {
       const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
@@ -50,7 +52,7 @@ function standard({ url, method, headers, body }: Request): Request {
   return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
 }
 
-function routes(api: Handler, functions: Handler): Hono {
+function routes({ api, functions, site }: Services): Hono {
   const browsers = cors({ exposeHeaders: ["Content-Range", "X-Supabase-Api-Version"] });
   const limit = bodyLimit({
     maxSize: MAX_BODY_BYTES,
@@ -60,7 +62,9 @@ function routes(api: Handler, functions: Handler): Hono {
     .all("/rest/v1/*", browsers, limit, async ({ req }) => api(await received(req.raw)))
     .all("/auth/v1/*", browsers, limit, async ({ req }) => api(await received(req.raw)))
     .all("/functions/v1/*", limit, async ({ req }) => functions(await received(req.raw)))
-    .notFound((context) => context.json({ message: "Try /rest/v1, /auth/v1 or /functions/v1." }, 404))
+    .get("/console", (context) => context.redirect("/console/"))
+    .get("/console/*", ({ req }) => site(req.raw))
+    .notFound((context) => context.json({ message: "Try /console/, /rest/v1, /auth/v1 or /functions/v1." }, 404))
     .onError((error, context) => {
       console.error(`${context.req.method} ${context.req.path} failed: ${messageOf(error)}`);
       return context.json({ message: "The service did not answer." }, 502);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { createApi } from "./api.ts";
+import { createConsole, offerPayerPage } from "./console.ts";
 import { openDataFolder } from "./data-folder.ts";
 import type { Database } from "./database.ts";
 import { openEmbeddedDatabase } from "./embedded-database.ts";
@@ -30,8 +31,6 @@ export interface Stack {
   url: string;
   publishableKey: string;
   secretKey: string;
-  /** Whether this data folder is serving for the first time. */
-  firstStart: boolean;
   /** Runs SQL as the database's owner. */
   query: Database["query"];
   /** Runs every job once, and waits for the worker if one of them woke it. */
@@ -72,6 +71,7 @@ export async function startStack({
     await database.query("select ledger.configure(jsonb_build_object('functions_url', $1::text))", [
       `${url}/functions/v1`,
     ]);
+    await offerPayerPage(database, url);
 
     const functions = await startFunctions({
       functionsDir,
@@ -85,7 +85,7 @@ export async function startStack({
     if (!databaseUrl && !manualJobs) closers.push(await startTimer(database));
     if (!manualJobs) closers.push(startSending(database));
 
-    gateway.open({ api: createApi(database, keys), functions: functions.handle });
+    gateway.open({ api: createApi(database, keys), functions: functions.handle, site: createConsole(keys) });
     // Once it is open the gateway closes first, so that requests in flight finish before their services go.
     closers.push(...closers.splice(closers.indexOf(gateway.close), 1));
     folder.announce(url);
@@ -95,7 +95,6 @@ export async function startStack({
       url,
       publishableKey: keys.publishableKey,
       secretKey: keys.secretKey,
-      firstStart: !folder.hasServed,
       query: database.query,
       runJobs: () => runJobs(database).then(() => sendQueued(database)),
       stop: () => (stopped ??= closeAll()),

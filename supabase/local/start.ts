@@ -1,4 +1,6 @@
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { demoLogin } from "./demo/login.ts";
 import { type Stack, startStack } from "./stack.ts";
 import { messageOf, StartError } from "./start-error.ts";
 
@@ -26,14 +28,20 @@ const { url, secretKey } = stack;
 console.log(`onceledger is serving at ${url}, on ${databaseUrl ? "DATABASE_URL" : "the embedded database"}.`);
 console.log(`Its keys are in ${join(dataDir, "env")}. Ctrl-C stops it.`);
 
-if (stack.firstStart) {
+const seeded = join(dataDir, "seeded");
+if (!existsSync(seeded)) {
   try {
-    const { tour } = await import("./tour.ts");
-    await tour({ url, secretKey });
+    console.log("\nMaking three demo books: a household, an employer and a school.");
+    const { seedDemo } = await import("./demo/index.ts");
+    await seedDemo(stack, console.log);
+    writeFileSync(seeded, "");
   } catch (error) {
-    console.error(`The tour stopped early: ${messageOf(error)}`);
+    console.error(`The demo stopped early, and goes on at the next start: ${messageOf(error)}`);
   }
 }
+
+const { email, password } = demoLogin(secretKey);
+console.log(`\nThe console is at ${url}/console/\nSign in as ${email}, with the password ${password}`);
 
 /** npm passes on SIGINT and SIGTERM, but cannot pass on being killed. */
 function stopWhenOrphaned(): void {

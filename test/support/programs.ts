@@ -3,11 +3,16 @@ import { delimiter, join } from "node:path";
 import { aptGet, isCi, isRoot } from "./postgres/binaries.ts";
 
 /** The programs that read our output in tests, and the Debian package of each. */
-const PACKAGES = { hledger: "hledger", pdftotext: "poppler-utils" };
+const PACKAGES = { chromium: "chromium", hledger: "hledger", pdftotext: "poppler-utils" };
 type Program = keyof typeof PACKAGES;
 
+export function findProgram(program: Program): string | undefined {
+  const paths = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program));
+  return paths.find((path) => existsSync(path));
+}
+
 export function isInstalled(program: Program): boolean {
-  return (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
+  return findProgram(program) !== undefined;
 }
 
 export function missingPackages(): string[] {

@@ -5,3 +5,7 @@ import { type Files, readFiles } from "./files.ts";
 export async function readPayload(): Promise<Files> {
   return readFiles(fileURLToPath(new URL("supabase", import.meta.url)));
 }
+
+export async function readConsole(): Promise<Files> {
+  return readFiles(fileURLToPath(new URL("console", import.meta.url)));
+}

@@ -1,0 +1,139 @@
+import type { SupabaseClient } from "@supabase/supabase-js";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { type BookDetails, createLedger, type Ledger } from "../../shared/index.ts";
+import { linkTo, useRoute } from "./route.ts";
+import { Fees } from "./screens/fees/index.tsx";
+import { Journal } from "./screens/journal/index.tsx";
+import { Overview } from "./screens/overview/index.tsx";
+import { Payroll } from "./screens/payroll/index.tsx";
+import { Reconciliation } from "./screens/reconciliation/index.tsx";
+import { Reports } from "./screens/reports/index.tsx";
+import { Schedules } from "./screens/schedules/index.tsx";
+import { Settings } from "./screens/settings/index.tsx";
+import { RevisionContext, roleCan, type Session, SessionContext } from "./session.ts";
+import { Loaded, useLoad } from "./ui/load.tsx";
+import { words } from "./ui/text.tsx";
+
+const SCREENS = new Map(
+  Object.entries({
+    overview: Overview,
+    journal: Journal,
+    schedules: Schedules,
+    payroll: Payroll,
+    fees: Fees,
+    reconciliation: Reconciliation,
+    reports: Reports,
+    settings: Settings,
+  }),
+);
+
+const MESSAGE_MS = 6000;
+
+interface Project {
+  supabase: SupabaseClient;
+  url: string;
+  email: string;
+}
+
+export function Shell(project: Project) {
+  const ledger = useMemo(() => createLedger(project.supabase), [project.supabase]);
+  const [revision, setRevision] = useState(0);
+  const [message, setMessage] = useState<{ text: string }>();
+  useEffect(() => {
+    const timer = message && setTimeout(() => setMessage(undefined), MESSAGE_MS);
+    return () => clearTimeout(timer);
+  }, [message]);
+
+  function done(text: string) {
+    setMessage({ text });
+    setRevision((count) => count + 1);
+  }
+
+  return (
+    <RevisionContext.Provider value={revision}>
+      <Books {...project} ledger={ledger} done={done} />
+      <div class="toast" role="status">
+        {message && <p>{message.text}</p>}
+      </div>
+    </RevisionContext.Provider>
+  );
+}
+
+type BooksProps = Project & { ledger: Ledger; done: Session["done"] };
+
+function Books(props: BooksProps) {
+  const route = useRoute();
+  const books = useLoad(async () =>
+    (await props.ledger.books.list().toArray()).sort((a, b) => a.name.localeCompare(b.name)),
+  );
+  const details = books.value?.find(({ id }) => id === route.book);
+  const first = books.value?.[0];
+  useEffect(() => {
+    if (!details && first) location.replace(`#/${first.id}/overview`);
+  }, [details, first]);
+
+  if (details) return <OpenBook {...props} key={details.id} details={details} books={books.value ?? []} />;
+  return (
+    <main class="solo">
+      <h1 class="brand">onceledger</h1>
+      <Loaded from={books}>
+        {() => !first && <p class="empty">{props.email} is not a member of any book. Ask a book's owner to add you.</p>}
+      </Loaded>
+      <SignOut {...props} />
+    </main>
+  );
+}
+
+function OpenBook({ ledger, details, books, ...props }: BooksProps & { details: BookDetails; books: BookDetails[] }) {
+  const route = useRoute();
+  const book = useMemo(() => ledger.book(details.id), [ledger, details.id]);
+  const session: Session = { ...props, book, details, can: (duty) => roleCan(details.role, duty) };
+  const Current = SCREENS.get(route.screen) ?? Overview;
+
+  return (
+    <SessionContext.Provider value={session}>
+      <div class="shell">
+        <header class="side">
+          <button type="button" class="skip" onClick={() => document.querySelector("main")?.focus()}>
+            Skip to content
+          </button>
+          <p class="brand">onceledger</p>
+          <select
+            aria-label="Book"
+            value={details.id}
+            onChange={(event) => location.assign(`#/${event.currentTarget.value}/overview`)}
+          >
+            {books.map(({ id, name }) => (
+              <option value={id}>{name}</option>
+            ))}
+          </select>
+          <nav aria-label="Main">
+            {[...SCREENS].map(([name, screen]) => (
+              <a href={linkTo(name)} aria-current={screen === Current ? "page" : undefined}>
+                {words(name)}
+              </a>
+            ))}
+          </nav>
+          <div class="who">
+            <p>
+              {props.email}
+              <small>{words(details.role ?? "")}</small>
+            </p>
+            <SignOut {...props} />
+          </div>
+        </header>
+        <main tabIndex={-1}>
+          <Current />
+        </main>
+      </div>
+    </SessionContext.Provider>
+  );
+}
+
+function SignOut({ supabase }: Project) {
+  return (
+    <button type="button" class="quiet" onClick={() => supabase.auth.signOut({ scope: "local" })}>
+      Sign out
+    </button>
+  );
+}

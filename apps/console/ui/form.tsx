@@ -1,0 +1,100 @@
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useRef, useState } from "preact/hooks";
+import { LedgerError, OutcomeUnknownError } from "../../../shared/index.ts";
+import { useSession } from "../session.ts";
+import { Failure } from "./load.tsx";
+
+/** What has been typed, by field name. */
+export type Values = Record<string, string>;
+
+interface FormState {
+  values: Values;
+  set(changes: Values): void;
+}
+
+const FormContext = createContext<FormState>({ values: {}, set() {} });
+export const useForm = () => useContext(FormContext);
+
+interface FormProps {
+  /** Tells this form from others in the book, such as `void:123`. */
+  id: string;
+  initial?: Values;
+  action: string;
+  danger?: boolean;
+  /** Makes the write with the key given, and returns what to tell the user. */
+  submit(values: Values, key: string): Promise<string>;
+  onDone?(): void;
+  children?: ComponentChildren;
+}
+
+/**
+ * Writes once. The key and the values are stored before the request leaves and until its outcome is known, so after a
+ * double click, a lost answer or a reload, submitting again is the same write.
+ */
+export function Form({ id, initial = {}, action, danger, submit, onDone, children }: FormProps) {
+  const { book, done } = useSession();
+  const slot = `onceledger:${book.id}:${id}`;
+  const [unfinished] = useState(() => readPending(slot));
+  const [values, setValues] = useState(unfinished?.values ?? initial);
+  const [error, setError] = useState<unknown>();
+  const [busy, setBusy] = useState(false);
+  const key = useRef(unfinished?.key ?? crypto.randomUUID());
+  const inDoubt = useRef(Boolean(unfinished));
+  const sending = useRef(false);
+
+  async function send(event: Event) {
+    event.preventDefault();
+    if (sending.current) return;
+    sending.current = true;
+    setBusy(true);
+    setError(undefined);
+    // A secret must not be left in the browser's storage.
+    const kept = Object.fromEntries(Object.entries(values).filter(([name]) => !/secret|token/.test(name)));
+    sessionStorage.setItem(slot, JSON.stringify({ key: key.current, values: kept }));
+    try {
+      finish(await submit(values, key.current));
+    } catch (failure) {
+      if (inDoubt.current && failure instanceof LedgerError && failure.code === "key_conflict") {
+        finish("This had already been saved, with the values first sent. Your changes were not.");
+      } else {
+        inDoubt.current ||= failure instanceof OutcomeUnknownError;
+        if (!inDoubt.current) sessionStorage.removeItem(slot);
+        setError(failure);
+      }
+    }
+    sending.current = false;
+    setBusy(false);
+  }
+
+  function finish(message: string) {
+    sessionStorage.removeItem(slot);
+    inDoubt.current = false;
+    // A dialog closes and takes its key along. A form that stays starts afresh.
+    if (onDone) onDone();
+    else key.current = crypto.randomUUID();
+    done(message);
+  }
+
+  return (
+    <FormContext.Provider value={{ values, set: (changes) => setValues((earlier) => ({ ...earlier, ...changes })) }}>
+      <form onSubmit={send}>
+        {unfinished && inDoubt.current && (
+          <p class="notice warn">
+            This was interrupted and may have been saved. Submit it again: it cannot be saved twice.
+          </p>
+        )}
+        {children}
+        {error ? <Failure error={error} /> : null}
+        <div class="actions">
+          <button type="submit" class={danger ? "danger" : "primary"} aria-disabled={busy}>
+            {busy ? "Saving…" : action}
+          </button>
+        </div>
+      </form>
+    </FormContext.Provider>
+  );
+}
+
+function readPending(slot: string): { key: string; values: Values } | null {
+  return JSON.parse(sessionStorage.getItem(slot) ?? "null");
+}

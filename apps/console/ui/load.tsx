@@ -1,0 +1,68 @@
+import type { ComponentChildren } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+import { RevisionContext } from "../session.ts";
+
+export interface Loading<Value> {
+  value?: Value;
+  error?: unknown;
+  retry(): void;
+}
+
+/** Loads again when `inputs` change or anything is written. After a write, the old value stays until the new one comes. */
+export function useLoad<Value>(load: () => Promise<Value>, inputs: unknown[] = []): Loading<Value> {
+  const revision = useContext(RevisionContext);
+  const subject = JSON.stringify(inputs);
+  const [attempt, setAttempt] = useState(0);
+  const [result, setResult] = useState<{ subject: string; value?: Value; error?: unknown }>();
+
+  useEffect(() => {
+    let current = true;
+    load().then(
+      (value) => current && setResult({ subject, value }),
+      (error: unknown) => current && setResult({ subject, error }),
+    );
+    return () => {
+      current = false;
+    };
+  }, [subject, revision, attempt]);
+
+  const retry = () => {
+    setResult(undefined);
+    setAttempt(attempt + 1);
+  };
+  return result?.subject === subject ? { ...result, retry } : { retry };
+}
+
+export function Loaded<Value>({
+  from,
+  children,
+}: {
+  from: Loading<Value>;
+  children: (value: Value) => ComponentChildren;
+}) {
+  if (from.error) return <Failure error={from.error} retry={from.retry} />;
+  if (from.value !== undefined) return <>{children(from.value)}</>;
+  return (
+    <p class="loading" role="status">
+      Loading…
+    </p>
+  );
+}
+
+export function Failure({ error, retry }: { error: unknown; retry?: () => void }) {
+  return (
+    <div class="notice bad" role="alert">
+      <p>{messageOf(error)}</p>
+      {retry && (
+        <button type="button" onClick={retry}>
+          Try again
+        </button>
+      )}
+    </div>
+  );
+}
+
+function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.name === "OutcomeUnknownError" ? "The ledger did not answer. It is safe to try again." : error.message;
+}

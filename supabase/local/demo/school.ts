@@ -1,0 +1,65 @@
+import { transferEntry } from "../../../shared/index.ts";
+import { payOnline } from "./online.ts";
+import { about, dayOfMonth, daysAgo, MONTHS_AGO, rupees, type Story } from "./story.ts";
+
+const FAMILIES = [
+  { code: "F1", name: "Sharma family", students: ["Aarav (R101)", "Diya (R102)"] },
+  { code: "F2", name: "देशपांडे परिवार", students: ["ईशा (R103)"] },
+  { code: "F3", name: "Fernandes family", students: ["Noel (R104)"] },
+  { code: "F4", name: "Khan family", students: ["Zoya (R105)", "Rehan (R106)"] },
+  { code: "F5", name: "वर्मा परिवार", students: ["कबीर (R107)"] },
+  { code: "F6", name: "Iyer family", students: ["Meera (R108)"] },
+  { code: "F7", name: "Banerjee family", students: ["Ritwik (R109)"] },
+  { code: "F8", name: "Gill family", students: ["Simran (R110)"] },
+];
+
+/** Families F1 and F5 are left owing, with late fees. */
+const AT_THE_COUNTER = [
+  { payer: "F1", days: 52, amount: 15_000, account: "cash", method: "cash" },
+  { payer: "F2", days: 58, amount: 27_000, account: "bank", method: "cheque" },
+  { payer: "F4", days: 47, amount: 51_600, account: "bank", method: "cheque" },
+] as const;
+
+export async function school(story: Story): Promise<void> {
+  const { book, today } = story;
+  const { billing } = book;
+  for (const { code, name } of FAMILIES) await billing.payers.create({ code, name });
+
+  const heads = [
+    { account: "tuition", description: "Tuition", amount: rupees(24_000) },
+    { account: "transport_fees", description: "School bus", amount: rupees(3_000) },
+  ];
+  const concession = { account: "concessions", description: "Sibling concession", amount: -rupees(2_400) };
+  const students = FAMILIES.flatMap(({ code, students }) =>
+    students.map((subject, place) => ({ payer: code, subject, lines: place > 0 ? [...heads, concession] : heads })),
+  );
+  const late_fee = { account: "late_fees", flat: rupees(250), every: "month", grace_days: 5 } as const;
+  await billing.invoices.issueTerm(
+    { term: "term", memo: "Term fees", date: daysAgo(today, 60), due_on: daysAgo(today, 45), late_fee },
+    students,
+  );
+  const exam = [{ account: "exam_fees", description: "Examination", amount: rupees(1_500) }];
+  await billing.invoices.issueTerm(
+    { term: "exams", memo: "Examination fees", date: daysAgo(today, 6), due_on: daysAgo(today, -14) },
+    students.slice(0, 4).map((student) => ({ ...student, lines: exam })),
+  );
+
+  for (const { days, amount, ...payment } of AT_THE_COUNTER) {
+    const key = `counter:${payment.payer}`;
+    await billing.payments.record({ ...payment, key, date: daysAgo(today, days), amount: rupees(amount) });
+  }
+  const costs = MONTHS_AGO.map((month) => {
+    const date = dayOfMonth(today, month, 1);
+    const amount = about(18_000, month);
+    return transferEntry({
+      key: `power:${date}`,
+      date,
+      memo: "Power and water",
+      from: "bank",
+      to: "utilities",
+      amount,
+    });
+  });
+  await book.entries.postBatch(costs);
+  await payOnline(story);
+}

@@ -1,0 +1,148 @@
+import type { Page } from "playwright-core";
+import { describe, expect, test } from "vitest";
+import { hasBrowser, useBrowser } from "../support/browser.ts";
+import { connectFake, type Gateway } from "../support/gateways/connect.ts";
+import { useStack } from "../support/stack.ts";
+
+const stack = useStack();
+const { newPage, expectAccessible, screenshot } = useBrowser();
+
+const CHECKOUT_JS = `window.Razorpay = class {
+  constructor(options) { this.options = options; }
+  async open() { (await atRazorpay(this.options.order_id)) ? this.options.handler({}) : this.options.modal.ondismiss(); }
+}`;
+
+/** A family that owes ₹12,000 for one student and ₹8,000 for another, with their link open on a phone. */
+async function visit<Name extends Gateway>(gateway: Name) {
+  const { book, fake } = await connectFake(stack, gateway, {}, { name: "Hillside School" });
+  const { billing } = book;
+  await billing.payers.create({ code: "F1", name: "<b>वर्मा</b> family", email: "payer@example.com" });
+  const tuition = (amount: bigint) => [{ account: "tuition", description: "Tuition", amount }];
+  await billing.invoices.issueTerm({ term: "T1", date: "2025-04-01", due_on: "2025-04-10" }, [
+    { payer: "F1", subject: "Elder", lines: tuition(1_200_000n) },
+    { payer: "F1", subject: "Younger", lines: tuition(800_000n) },
+  ]);
+  const link = async (days?: number) => String((await billing.payerLink("F1", days)).page_url);
+  const page = await newPage({ phone: true });
+  await page.goto(await link());
+  await payButton(page).waitFor();
+  return { book, fake, page, link, due: async () => (await billing.payers.balance("F1")).due };
+}
+
+/** Stands in for checkout.js. `payer` acts in its window, and says whether the window reports success. */
+async function atRazorpay(page: Page, payer: (order: string) => boolean): Promise<void> {
+  await page.exposeFunction("atRazorpay", payer);
+  await page.route("https://checkout.razorpay.com/v1/checkout.js", (route) =>
+    route.fulfill({ contentType: "text/javascript", body: CHECKOUT_JS }),
+  );
+}
+
+const payButton = (page: Page) => page.getByRole("button", { name: /^Pay / });
+const sees = (page: Page, text: string) => page.getByText(text).first().waitFor();
+const sendTo = (url: string) => ({ contentType: "text/html", body: `<a href="${url}">Return</a>` });
+
+describe.skipIf(!hasBrowser)("the payer's page", () => {
+  test("a double tap pays the chosen invoice once through Razorpay, and shows its receipt", async () => {
+    const { book, fake, page } = await visit("razorpay");
+    const orders: string[] = [];
+    await atRazorpay(page, (order) => Boolean(orders.push(order) && fake.pay({ order })));
+    await sees(page, "<b>वर्मा</b> family");
+    await sees(page, "Was due on 10 Apr 2025");
+    await page.getByLabel("Elder").uncheck();
+    expect(await payButton(page).textContent()).toBe("Pay ₹8,000.00 with Razorpay");
+    await expectAccessible(page);
+    await screenshot(page, "pay-dues");
+
+    await payButton(page).dblclick();
+    await sees(page, "Payment received");
+    expect(orders).toHaveLength(1);
+    expect(await book.billing.invoices.list({ state: "open" }).toArray()).toMatchObject([{ subject: "Elder" }]);
+    const receipt = await fetch(String(await page.getByRole("link").getAttribute("href")));
+    expect(receipt.headers.get("content-type")).toBe("application/pdf");
+    await expectAccessible(page);
+    await screenshot(page, "pay-received");
+  });
+
+  test("a success that the gateway has not confirmed offers no second payment, even by a new link", async () => {
+    const { fake, page, link, due } = await visit("razorpay");
+    await atRazorpay(page, () => true);
+    await payButton(page).click();
+    await sees(page, "not confirmed yet");
+    await page.goto("about:blank");
+    await page.goto(await link(7));
+    await sees(page, "not confirmed yet");
+    expect(await page.locator("button").allTextContents()).toEqual(["Check again"]);
+
+    fake.pay({ order: "order_1" });
+    await page.getByRole("button", { name: "Check again" }).click();
+    await sees(page, "Nothing is due");
+    expect(await due()).toBe(0n);
+  });
+
+  test("a payer who cancelled may start again, but not while the gateway cannot be asked", async () => {
+    const { fake, page } = await visit("razorpay");
+    await atRazorpay(page, () => {
+      fake.trouble.reply = () => new Response(null, { status: 400 });
+      return false;
+    });
+    await payButton(page).click();
+    await sees(page, "not confirmed yet");
+    expect(await page.locator("button").allTextContents()).toEqual(["Check again"]);
+
+    fake.trouble.reply = undefined;
+    await page.getByRole("button", { name: "Check again" }).click();
+    await page.getByText("I cancelled").click();
+    await expectAccessible(page);
+    await screenshot(page, "pay-unconfirmed");
+    await page.getByRole("button", { name: "I was not charged" }).click();
+    expect(await payButton(page).textContent()).toContain("₹20,000.00");
+  });
+
+  test("Stripe's page sends the payer back to their receipt", async () => {
+    const { fake, page, due } = await visit("stripe");
+    await page.route(`${fake.settings.api_url}/pay/*`, (route) => {
+      const url = route.request().url();
+      fake.pay({ url });
+      return route.fulfill(sendTo(fake.forms.get(url).success_url));
+    });
+    await payButton(page).click();
+    await page.getByRole("link", { name: "Return" }).click();
+    await sees(page, "Payment received");
+    expect(await due()).toBe(0n);
+  });
+
+  test("PayU accepts the form that the page posts", async () => {
+    const { fake, page, due } = await visit("payu");
+    await page.route(`${fake.settings.api_url}/_payment`, (route) => {
+      const fields = route.request().postDataJSON();
+      fake.pay({ form: { fields } });
+      return route.fulfill(sendTo(fields.surl));
+    });
+    await payButton(page).click();
+    await page.getByRole("link", { name: "Return" }).click();
+    await sees(page, "Payment received");
+    expect(await due()).toBe(0n);
+  });
+
+  test("an amount that changed while the page was open is shown before any charge", async () => {
+    const { book, page } = await visit("razorpay");
+    await book.billing.payments.record({ key: "cash", payer: "F1", amount: 500_000n, account: "cash" });
+    await payButton(page).click();
+    await sees(page, "has changed");
+    expect(await payButton(page).textContent()).toContain("₹15,000.00");
+  });
+
+  test("an expired link and a cut one each say so, and show nothing of the payer", async () => {
+    const { book, page, link } = await visit("razorpay");
+    const [{ token }] = await stack.query(
+      "select ledger_private.sign_link(book_id, 'payer', id::text, -1) as token from ledger_private.payers where book_id = $1",
+      [book.id],
+    );
+    await page.goto(`${stack.url}/console/pay.html#${token}`);
+    await sees(page, "This link has expired");
+    await screenshot(page, "pay-expired");
+    await page.goto((await link()).slice(0, -5));
+    await sees(page, "This link does not work");
+    expect(await page.locator("body").textContent()).not.toContain("family");
+  });
+});
