@@ -170,6 +170,7 @@ describe("a message", () => {
   });
 
   test("is retried after an error before the send", async () => {
+    await createLedger(stack.operator).configure({ payer_page_url: null });
     const book = await school();
     const twilio = await addTwilio(book, { templates: { invoice_issued: { sms: "Pay at {link}" } } });
     await book.billing.invoices.issue(tuition("april"));

@@ -1,10 +1,12 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { balancesOf, ledgerOver } from "../support/books.ts";
 import { connectFake, GATEWAYS, type Gateway, runWorker } from "../support/gateways/connect.ts";
 import { API_SECRET, WEBHOOK_SECRET } from "../support/gateways/fake.ts";
 import { useStack } from "../support/stack.ts";
 
 const stack = useStack();
+// As a project that hosts no payer's page.
+beforeAll(() => ledgerOver(stack.operator).configure({ payer_page_url: null }));
 
 /** A payer who owes 10,000 paise, and their link. */
 async function owing<Name extends Gateway>(gateway: Name) {
