@@ -63,6 +63,9 @@ export function bookSettings(scope: Scope) {
   return {
     /** The book's settings. They also serve `formatMoney` and `parseMoney` as the denomination. */
     get: async () => (await scope.read("get_book", {}, z.object({ book }))).book,
+    /** The preview Edge Function's name in this project, with any prefix, for `supabase.functions.invoke`. */
+    previewFunction: async () =>
+      (await scope.read("get_book", {}, z.object({ preview_path: text }))).preview_path.replace(/.*\//, ""),
     update: (changes: BookChanges, options?: WriteOptions) =>
       scope.write("update_book", { changes }, bookWritten, options),
     members: {

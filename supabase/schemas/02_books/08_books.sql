@@ -87,7 +87,8 @@ call ledger_private.publish('update_book', 'Changes a book''s name, address, loc
 create function ledger_private.get_book(book_id text) returns jsonb
 language plpgsql stable set search_path = '' as $$
 begin
-  return jsonb_build_object('book', ledger_private.book_json(ledger_private.authorize(book_id, 'read')));
+  return jsonb_build_object('book', ledger_private.book_json(ledger_private.authorize(book_id, 'read')),
+    'preview_path', ledger_private.function_path('preview'));
 end;
 $$;
 call ledger_private.publish('get_book', 'Reads a book, with its today and the caller''s role.');
