@@ -5,6 +5,7 @@ export { type Imported, type ImportKind, type ImportOptions, importFile } from "
 export { type PaySheet, type PaySheetOptions, readPaySheet } from "./importers/pay-sheet.ts";
 export { readSettlementExport, type SettlementExportOptions } from "./importers/settlement-export.ts";
 export * from "./money.ts";
+export { reportCsv } from "./reports/csv.ts";
 export * from "./reports/tables.ts";
 export * from "./rules.ts";
 export type * from "./sdk/accounts.ts";

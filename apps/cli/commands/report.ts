@@ -1,5 +1,4 @@
 import { Argument, type Command, Option } from "commander";
-import { csvLine } from "../../../shared/exporters/csv.ts";
 import {
   type BookDetails,
   formatMoney,
@@ -8,8 +7,8 @@ import {
   type ReportName,
   type ReportOptions,
   type ReportTable,
+  reportCsv,
   reportTable,
-  toDecimal,
 } from "../../../shared/index.ts";
 import { Mistake } from "../exit.ts";
 import { openLedger, type ProjectOptions } from "../project.ts";
@@ -62,16 +61,9 @@ async function report(name: ReportName, options: Options): Promise<void> {
     if (!(error instanceof ReportError)) throw error;
     throw new Mistake(error.message.replace(/`(\w+)`/g, (_, option: string) => `--${option.replace("_", "-")}`));
   });
-  if (options.csv) process.stdout.write(asCsv(result, details));
+  if (options.csv) process.stdout.write(reportCsv(result, details));
   else if (options.json) console.log(json({ ...result, currency: details.currency, exponent: details.exponent }));
   else console.log(asText(result, details));
-}
-
-function asCsv({ columns, rows }: ReportTable, { exponent }: BookDetails): string {
-  const lines = rows.map(({ cells }) =>
-    cells.map((cell) => (typeof cell === "bigint" ? { number: toDecimal(cell, exponent) } : cell)),
-  );
-  return [columns.map(({ heading }) => heading), ...lines].map((cells) => csvLine(cells)).join("");
 }
 
 function asText({ title, columns, rows }: ReportTable, book: BookDetails): string {
