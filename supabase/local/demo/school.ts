@@ -1,6 +1,6 @@
 import { transferEntry } from "../../../shared/index.ts";
 import { payOnline } from "./online.ts";
-import { about, dayOfMonth, daysAgo, MONTHS_AGO, rupees, type Story } from "./story.ts";
+import { about, dayOfMonth, daysAgo, MONTHS, MONTHS_AGO, rupees, type Story } from "./story.ts";
 
 const FAMILIES = [
   { code: "F1", name: "Sharma family", students: ["Aarav (R101)", "Diya (R102)"] },
@@ -19,6 +19,12 @@ const AT_THE_COUNTER = [
   { payer: "F2", days: 58, amount: 27_000, account: "bank", method: "cheque" },
   { payer: "F4", days: 47, amount: 51_600, account: "bank", method: "cheque" },
 ] as const;
+
+const MONTHLY = [
+  { name: "Trust grant", day: 1, from: "other_income", to: "bank", amount: 110_000 },
+  { name: "Building rent", day: 5, from: "bank", to: "rent", amount: 60_000 },
+  { name: "Bus contractor", day: 20, from: "bank", to: "other_expenses", amount: 14_500 },
+];
 
 export async function school(story: Story): Promise<void> {
   const { book, today } = story;
@@ -61,5 +67,15 @@ export async function school(story: Story): Promise<void> {
     });
   });
   await book.entries.postBatch(costs);
+  for (const { name, day, amount, ...accounts } of MONTHLY) {
+    await book.schedules.create({
+      key: name,
+      name,
+      start: dayOfMonth(today, MONTHS, 1),
+      rrule: { frequency: "monthly", day },
+      backfill: true,
+      entry: transferEntry({ ...accounts, memo: name, amount: rupees(amount) }),
+    });
+  }
   await payOnline(story);
 }
