@@ -27,7 +27,18 @@ interface ControlProps extends FieldProps {
   live: boolean;
 }
 
-function Control({ label, type = "text", choices, optional, hint, hideLabel, value, onValue, live }: ControlProps) {
+function Control({
+  name,
+  label,
+  type = "text",
+  choices,
+  optional,
+  hint,
+  hideLabel,
+  value,
+  onValue,
+  live,
+}: ControlProps) {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   // A default no longer shows once someone has typed, and a link or the back button may change it.
@@ -36,6 +47,7 @@ function Control({ label, type = "text", choices, optional, hint, hideLabel, val
   }, [live, value]);
   const common = {
     id,
+    "data-field": name,
     required: !optional && type !== "checkbox",
     "aria-describedby": hint ? `${id}-hint` : undefined,
   };

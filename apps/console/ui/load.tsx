@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
+import { LedgerError } from "../../../shared/index.ts";
 import { RevisionContext } from "../session.ts";
 
 export interface Loading<Value> {
@@ -64,5 +65,16 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
 
 function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  return error.name === "OutcomeUnknownError" ? "The ledger did not answer. It is safe to try again." : error.message;
+  if (error instanceof LedgerError && error.code === "unbalanced") return "Debits and credits must be equal.";
+  return error.name === "OutcomeUnknownError"
+    ? "The ledger did not answer. It is safe to try again."
+    : withLineInWords(error.message);
+}
+
+/** `lines[0].debit` becomes "The debit of line 1". */
+function withLineInWords(message: string): string {
+  return message.replace(
+    /^(?:\w+\.)?lines\[(\d+)\]\.(\w+)/,
+    (_, row, name) => `The ${name} of line ${Number(row) + 1}`,
+  );
 }

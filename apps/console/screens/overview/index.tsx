@@ -1,0 +1,119 @@
+import { linkTo } from "../../route.ts";
+import { useSession } from "../../session.ts";
+import { addDays, monthsThrough } from "../../ui/days.ts";
+import { Card, Facts, Screen } from "../../ui/layout.tsx";
+import { Loaded, useLoad } from "../../ui/load.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Day, Money } from "../../ui/text.tsx";
+import { Attention } from "./attention.tsx";
+import { MonthChart } from "./chart.tsx";
+
+const DAYS_AHEAD = 60;
+const NEXT_SHOWN = 6;
+
+export function Overview() {
+  const { book, details } = useSession();
+  const position = useLoad(() => Promise.all([book.reports.balanceSheet(), book.reports.profitAndLoss()]));
+  return (
+    <Screen
+      title="Overview"
+      actions={
+        <span class="soft">
+          As of <Day of={details.today} />
+        </span>
+      }
+    >
+      <Loaded from={position}>
+        {([sheet, year]) => (
+          <div class="figures">
+            <Facts
+              of={{
+                Assets: <Money of={sheet.asset.total} />,
+                Liabilities: <Money of={sheet.liability.total} />,
+                "Income this fiscal year": <Money of={year.income.total} />,
+                "Spending this fiscal year": <Money of={year.expense.total} />,
+              }}
+            />
+          </div>
+        )}
+      </Loaded>
+      <div class="columns lead">
+        <Months />
+        <Attention />
+      </div>
+      <div class="columns">
+        <Card title="Balances" actions={<a href={linkTo("reports/balance-sheet")}>Balance sheet</a>}>
+          <Loaded from={position}>
+            {([{ asset, liability }]) => (
+              <Table
+                label="Balances"
+                empty="No account holds anything yet."
+                rows={[
+                  ...asset.rows.map((row) => ({ ...row, kind: "Asset" })),
+                  ...liability.rows.map((row) => ({ ...row, kind: "Liability" })),
+                ]}
+                columns={[
+                  {
+                    heading: "Account",
+                    cell: ({ account, name }) => <a href={linkTo("journal", { account })}>{name}</a>,
+                  },
+                  { heading: "Kind", minor: true, cell: ({ kind }) => <span class="soft">{kind}</span> },
+                  { heading: "Balance", numeric: true, cell: ({ amount }) => <Money of={amount} /> },
+                ]}
+              />
+            )}
+          </Loaded>
+        </Card>
+        <PostsNext />
+      </div>
+    </Screen>
+  );
+}
+
+function Months() {
+  const { book, details } = useSession();
+  const totals = useLoad(async () => {
+    const year = monthsThrough(details.today, 12);
+    const { rows } = await book.reports.monthlyTotals({ from: `${year[0]}-01`, to: details.today });
+    const total = (month: string, type: string) =>
+      rows.reduce((sum, row) => (row.month === month && row.type === type ? sum + row.amount : sum), 0n);
+    const months = year.map((month) => ({ month, income: total(month, "income"), spending: total(month, "expense") }));
+    const first = months.findIndex(({ income, spending }) => income || spending);
+    return first < 0 ? [] : months.slice(Math.min(first, 6));
+  }, [details.today]);
+  return (
+    <Card title="Income and spending" actions={<a href={linkTo("reports/monthly")}>Monthly totals</a>}>
+      <Loaded from={totals}>
+        {(months) =>
+          months.length > 0 ? <MonthChart months={months} /> : <p class="empty">None in the last twelve months.</p>
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+function PostsNext() {
+  const { book, details } = useSession();
+  const forecast = useLoad(() => book.reports.forecast(addDays(details.today, DAYS_AHEAD)), [details.today]);
+  return (
+    <Card title="Posts next" actions={<a href={linkTo("schedules")}>All schedules</a>}>
+      <Loaded from={forecast}>
+        {({ next }) => (
+          <Table
+            label="Posts next"
+            empty={`Nothing is scheduled for the next ${DAYS_AHEAD} days.`}
+            rows={next.slice(0, NEXT_SHOWN)}
+            columns={[
+              { heading: "Date", cell: ({ date }) => <Day of={date} /> },
+              {
+                heading: "Schedule",
+                cell: ({ schedule_id, name }) => <a href={linkTo("schedules", { schedule: schedule_id })}>{name}</a>,
+              },
+              { heading: "Amount", numeric: true, cell: ({ amount }) => <Money of={amount} /> },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
