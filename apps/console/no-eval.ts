@@ -1,4 +1,4 @@
 // Imported first. Otherwise zod tries eval as it defines a schema, which the pages' policy refuses and reports.
-import { z } from "zod";
+import * as z from "zod";
 
 z.config({ jitless: true });

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { type Denomination, formatMoney } from "../../../shared/index.ts";
 import { localeOf } from "../../../shared/money/denomination.ts";
+import { type Denomination, formatMoney } from "../../../shared/money.ts";
 import { useSession } from "../session.ts";
 
 /** A date has no zone, so it is read and written as UTC wherever the browser is. Takes `YYYY-MM` too. */
