@@ -21,6 +21,8 @@ interface FormProps {
   initial?: Values;
   action: string;
   danger?: boolean;
+  /** Something must happen before it can be submitted. */
+  disabled?: boolean;
   /** Makes the write with the key given, and returns what to tell the user. */
   submit(values: Values, key: string): Promise<string>;
   onDone?(): void;
@@ -31,7 +33,7 @@ interface FormProps {
  * Writes once. The key and the values are stored before the request leaves and until its outcome is known, so after a
  * double click, a lost answer or a reload, submitting again is the same write.
  */
-export function Form({ id, initial = {}, action, danger, submit, onDone, children }: FormProps) {
+export function Form({ id, initial = {}, action, danger, disabled, submit, onDone, children }: FormProps) {
   const { book, done } = useSession();
   const slot = `onceledger:${book.id}:${id}`;
   const [unfinished] = useState(() => readPending(slot));
@@ -59,7 +61,7 @@ export function Form({ id, initial = {}, action, danger, submit, onDone, childre
       } else {
         inDoubt.current ||= failure instanceof OutcomeUnknownError;
         if (!inDoubt.current) sessionStorage.removeItem(slot);
-        setError(failure);
+        setError(inFormsWords(failure, event.target as HTMLFormElement));
       }
     }
     sending.current = false;
@@ -86,13 +88,22 @@ export function Form({ id, initial = {}, action, danger, submit, onDone, childre
         {children}
         {error ? <Failure error={error} /> : null}
         <div class="actions">
-          <button type="submit" class={danger ? "danger" : "primary"} aria-disabled={busy}>
+          <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-disabled={busy}>
             {busy ? "Saving…" : action}
           </button>
         </div>
       </form>
     </FormContext.Provider>
   );
+}
+
+/** The API begins a refusal with its own name for the field at fault. A person knows the field by its label. */
+function inFormsWords(failure: unknown, form: HTMLFormElement): unknown {
+  if (!(failure instanceof LedgerError && failure.field && failure.message.startsWith(`${failure.field} `)))
+    return failure;
+  const name = failure.field.split(".").at(-1) ?? "";
+  const label = form.querySelector<HTMLInputElement>(`[data-field="${CSS.escape(name)}"]`)?.labels?.[0]?.textContent;
+  return label ? new Error(`“${label}”${failure.message.slice(failure.field.length)}`) : failure;
 }
 
 function readPending(slot: string): { key: string; values: Values } | null {

@@ -15,7 +15,7 @@ export interface Column<Row> {
 interface TableProps<Row> {
   /** What a screen reader calls it. */
   label: string;
-  columns: Column<Row>[];
+  columns: Column<NoInfer<Row>>[];
   /** Said instead when there are no rows. */
   empty: ComponentChildren;
   rowClass?(row: Row): string | undefined;

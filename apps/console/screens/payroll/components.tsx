@@ -1,0 +1,98 @@
+import type { PayComponent } from "../../../../shared/index.ts";
+import { useSession } from "../../session.ts";
+import { AccountField } from "../../ui/account-field.tsx";
+import { Field, useAccountNames } from "../../ui/fields.tsx";
+import { Form, useForm } from "../../ui/form.tsx";
+import { Dialog, Opener } from "../../ui/layout.tsx";
+import { Loaded, useLoad } from "../../ui/load.tsx";
+import { Table } from "../../ui/table.tsx";
+
+const KINDS = { earning: "Earning", deduction: "Deduction", employer: "Employer contribution" };
+
+export function Components() {
+  const { book } = useSession();
+  const nameOf = useAccountNames();
+  return (
+    <Loaded from={useLoad(() => book.payroll.components.list().toArray())}>
+      {(components) => (
+        <div class="stack">
+          <div class="heading">
+            <p class="soft">A spreadsheet heads each column with a component's name or code.</p>
+            <Opener opens={{ add: "component" }} needs="payroll" primary>
+              Add a component
+            </Opener>
+          </div>
+          <Table
+            label="Pay components"
+            rows={components}
+            empty="No pay components yet. Begin with an earning, such as basic pay."
+            columns={[
+              { heading: "Name", cell: ({ name }) => name },
+              { heading: "Code", minor: true, cell: ({ code }) => code },
+              { heading: "Kind", cell: ({ kind }) => KINDS[kind] },
+              { heading: "Charged to", minor: true, cell: (row) => nameOf(row.expense_account ?? "") },
+              { heading: "Owed in", minor: true, cell: (row) => nameOf(row.liability_account ?? "") },
+              {
+                heading: "",
+                numeric: true,
+                cell: ({ code }) => (
+                  <Opener opens={{ edit: code }} needs="payroll">
+                    Edit
+                  </Opener>
+                ),
+              },
+            ]}
+          />
+          <Dialog param="add" title="Add a pay component" needs="payroll">
+            {(_, close) => <ComponentForm close={close} />}
+          </Dialog>
+          <Dialog param="edit" title="Edit a pay component" needs="payroll">
+            {(code, close) => <ComponentForm component={components.find((one) => one.code === code)} close={close} />}
+          </Dialog>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function ComponentForm({ component, close }: { component?: PayComponent; close(): void }) {
+  const { components } = useSession().book.payroll;
+  const initial = Object.entries(component ?? { kind: "earning" }).map(([name, value]) => [name, value ?? ""]);
+  return (
+    <Form
+      id={`component:${component?.code ?? ""}`}
+      initial={Object.fromEntries(initial)}
+      action={component ? "Save" : "Add the component"}
+      onDone={close}
+      submit={async ({ code = "", name, ...values }) => {
+        const kind = values.kind as PayComponent["kind"];
+        const given = {
+          name,
+          expense_account: kind === "deduction" ? undefined : values.expense_account,
+          liability_account: kind === "earning" ? undefined : values.liability_account,
+        };
+        await (component ? components.update(code, given) : components.create({ code, kind, ...given }));
+        return `${name} saved.`;
+      }}
+    >
+      <Field name="name" label="Name" />
+      {!component && (
+        <div class="row">
+          <Field name="code" label="Code" />
+          <Field name="kind" label="Kind" choices={Object.entries(KINDS)} />
+        </div>
+      )}
+      <ComponentAccounts />
+    </Form>
+  );
+}
+
+function ComponentAccounts() {
+  const { kind } = useForm().values;
+  return (
+    <div class="row">
+      {kind !== "deduction" && <AccountField name="expense_account" label="Charged to" types={["expense"]} />}
+      {kind !== "earning" && <AccountField name="liability_account" label="Owed in" types={["liability"]} />}
+    </div>
+  );
+}

@@ -1,0 +1,274 @@
+import type { Page } from "playwright-core";
+import { describe, expect, test } from "vitest";
+import { hasBrowser, useConsole } from "../support/browser.ts";
+
+const { stack, book, open, expectAccessible, screenshot } = useConsole();
+
+/** Checks what is on screen, and that it fits a phone. */
+async function look(page: Page, name: string): Promise<void> {
+  await expectAccessible(page);
+  await screenshot(page, name);
+  await page.setViewportSize({ width: 390, height: 844 });
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  await screenshot(page, `${name}-phone`);
+  await page.setViewportSize({ width: 1280, height: 800 });
+}
+
+const follow = (page: Page, name: string) => page.getByRole("link", { name, exact: true }).last().click();
+const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).last().click();
+const see = (page: Page, text: string) => page.getByText(text).first().waitFor();
+
+async function fill(page: Page, fields: Record<string, string>): Promise<void> {
+  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(value);
+}
+
+async function pickPayer(page: Page, search: string): Promise<void> {
+  await page.getByRole("searchbox", { name: "Payer" }).fill(search);
+  await page.getByRole("button", { name: search }).click();
+}
+
+const choose = (page: Page, csv: string) =>
+  page.getByLabel("spreadsheet").setInputFiles({ name: "pay.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
+
+describe.skipIf(!hasBrowser)("the console's offices", { timeout: 120_000 }, () => {
+  test("a spreadsheet's faults are shown by its rows; mended, it posts, is replaced and is voided", async () => {
+    const { runs } = book("employer").payroll;
+    const page = await open("employer", "payroll", { role: "payroll" });
+    await look(page, "payroll-runs");
+    await follow(page, "New pay run");
+    await choose(page, "Salaries\n\nEmployee,Basic pay,Income tax,CTC\nE1,100,250,9\nE9,100,0,9\n");
+    await press(page, "Leave it out");
+    await page.getByRole("row", { name: '4 "E1" has a net of -₹150.00.' }).waitFor();
+    await page.getByRole("row", { name: '5 "E9" is no employee.' }).waitFor();
+    expect(await page.getByRole("button", { name: "Post the run" }).isDisabled()).toBe(true);
+    await look(page, "payroll-faults");
+
+    const before = await runs.list().toArray();
+    await choose(page, "Employee,Basic pay,Income tax\nE1,50000,5000\nE2,40000.50,0\n");
+    await see(page, "Dry run of 2 paychecks");
+    await look(page, "payroll-dry-run");
+    expect(await runs.list().toArray()).toEqual(before);
+    await press(page, "Post the run");
+    const payslip = await page.getByRole("link", { name: "Payslip of Asha Menon" }).getAttribute("href");
+    expect((await fetch(String(payslip))).headers.get("content-type")).toBe("application/pdf");
+    await look(page, "payroll-run");
+
+    await follow(page, "Replace");
+    await choose(page, "Employee,Basic pay\nE1,51000\n");
+    await see(page, "Dry run of 1 paycheck");
+    await press(page, "Replace the run");
+    await follow(page, "Void");
+    await fill(page, { Reason: "Wrong month" });
+    await press(page, "Void the run");
+    await see(page, "Pay run voided");
+    expect((await runs.list().toArray()).slice(0, -before.length)).toMatchObject([
+      { net: 5_100_000n, void_reason: "Wrong month" },
+      { net: 8_500_050n, state: "voided" },
+    ]);
+  });
+
+  test("an employee and a pay component are added", async () => {
+    const page = await open("employer", "payroll/employees?add=employee");
+    await fill(page, { Code: "E6", Name: "<b>Six</b>" });
+    await press(page, "Add the employee");
+    await page.getByRole("cell", { name: "<b>Six</b>" }).waitFor();
+    await look(page, "payroll-employees");
+    await follow(page, "Pay components");
+    await follow(page, "Add a component");
+    await fill(page, { Code: "bonus", Name: "Bonus" });
+    await page.getByRole("combobox", { name: "Charged to" }).selectOption("wages");
+    await press(page, "Add the component");
+    await page.getByRole("row", { name: "Bonus bonus Earning Salaries and wages" }).waitFor();
+    await look(page, "payroll-components");
+  });
+
+  test("an accountant sees a run's totals, and no paycheck or way to change it", async () => {
+    const [run] = await book("employer").payroll.runs.list({ state: "posted" }).toArray();
+    const page = await open("employer", `payroll/runs?run=${run?.id}&replace=run&void=1`, { role: "accountant" });
+    await see(page, "Only owners and payroll members");
+    expect(await page.locator("main").innerText()).not.toMatch(/Asha|Employees|Replace|Void/);
+  });
+
+  test("a payer is added, billed, pays, is refunded in part, and has the invoice voided", async () => {
+    const { billing } = book("school");
+    const page = await open("school", "fees", { role: "accountant" });
+    await look(page, "fees-dues");
+    await follow(page, "Payers");
+    await follow(page, "Add a payer");
+    await fill(page, { Code: "F9", Name: "Ninth family" });
+    await press(page, "Add the payer");
+    await see(page, "Ninth family saved");
+
+    await follow(page, "Issue an invoice");
+    await pickPayer(page, "Ninth");
+    await page.getByLabel("Fee head 1").selectOption("tuition");
+    await page.getByLabel("Late fee", { exact: true }).selectOption("rate");
+    await fill(page, { "Due on": "2199-01-01", "Amount 1": "1,000", "Percent of dues": "1.5" });
+    await look(page, "fees-issue");
+    await press(page, "Issue the invoice");
+    await see(page, "issued for ₹1,000.00");
+    const [invoice] = await billing.invoices.list({ payer: "F9" }).toArray();
+    expect(invoice?.late_fee).toMatchObject({ basis_points: 150, account: "late_fees" });
+
+    await look(page, "fees-payers");
+    await follow(page, "Ninth family");
+    await follow(page, "Record a payment");
+    await fill(page, { Amount: "600" });
+    await look(page, "fees-record");
+    await page.getByRole("button", { name: "Record the payment" }).dblclick();
+    await see(page, "Payment of ₹600.00 recorded");
+    await page.getByRole("table", { name: "Payments" }).getByRole("link").click();
+    await look(page, "fees-payment");
+    await follow(page, "Refund");
+    await fill(page, { Amount: "700", Reason: "Overpaid" });
+    await press(page, "Record the refund");
+    await see(page, "Only ₹600.00 of the ₹600.00 remains");
+    await fill(page, { Amount: "100" });
+    await press(page, "Record the refund");
+    await see(page, "Refund recorded");
+    await press(page, "Close");
+    expect((await billing.payers.balance("F9")).due).toBe(50_000n);
+    await look(page, "fees-payer");
+
+    await follow(page, String(invoice?.number));
+    await follow(page, "Void");
+    await fill(page, { Reason: "Left the school" });
+    await press(page, "Void the invoice");
+    await see(page, "Invoice voided");
+    expect(await billing.payers.balance("F9")).toMatchObject({ due: 0n, credit: 50_000n });
+    await press(page, "Close");
+    await follow(page, "Payment link");
+    expect(await page.getByRole("textbox", { name: "Link" }).inputValue()).toContain("/console/pay.html#");
+  });
+
+  test("late fees are waived, unapplied money is assigned, and a cheque bounces", async () => {
+    const { billing } = book("school");
+    const [invoice] = await billing.invoices.list({ payer: "F5" }).toArray();
+    const page = await open("school", `fees/invoices?invoice=${invoice?.id}`);
+    await look(page, "fees-invoice");
+    await follow(page, "Waive late fees");
+    await fill(page, { Reason: "Illness" });
+    await press(page, "Waive them");
+    await see(page, "Late fees waived");
+    await press(page, "Close");
+
+    await follow(page, "Unapplied");
+    await follow(page, "Assign");
+    await page.getByRole("searchbox", { name: "Payer" }).fill("F5");
+    await page.getByRole("button", { name: "F5" }).waitFor();
+    await look(page, "fees-assign");
+    await pickPayer(page, "F5");
+    await press(page, "Assign the payment");
+    await see(page, "Every payment has its payer");
+    expect((await billing.payers.balance("F5")).due).toBe(1_200_000n);
+
+    await follow(page, "Payments");
+    await page.getByRole("table", { name: "Payments" }).waitFor();
+    await look(page, "fees-payments");
+    await page.getByRole("row", { name: "F2 Cheque" }).getByRole("link").first().click();
+    await follow(page, "Mark as bounced");
+    await fill(page, { Reason: "No funds" });
+    await press(page, "Mark as bounced");
+    await see(page, "Marked as bounced");
+    await press(page, "Close");
+    await follow(page, "Receipts");
+    await page.getByRole("table", { name: "Receipts" }).getByText("Bounced").waitFor();
+    await look(page, "fees-receipts");
+  });
+
+  test("a discrepancy is resolved with a correction, which takes it out of clearing", async () => {
+    const page = await open("school", "reconciliation/nights");
+    await page.getByRole("row", { name: /Differs.*-₹118\.00/ }).waitFor();
+    await look(page, "reconciliation-nights");
+    await follow(page, "Clearing");
+    await see(page, "adj_demo");
+    await look(page, "reconciliation-clearing");
+    await follow(page, "Discrepancies");
+    await follow(page, "A line of an unknown type");
+    await page.getByLabel("Correction").selectOption("take");
+    await page.getByLabel("Other account").selectOption("gateway_fees");
+    await fill(page, { "What happened": "An instant settlement", Amount: "118" });
+    await look(page, "reconciliation-resolve");
+    await press(page, "Resolve");
+    await see(page, "No discrepancy is open");
+    const { gateways, reconciliation } = book("school");
+    const [connection] = await gateways.list().toArray();
+    const items = await reconciliation.explainClearing(String(connection?.id)).toArray();
+    expect(items.map(({ reference }) => reference)).toEqual(["pay_demo"]);
+
+    await stack.query(
+      "update ledger_private.gateway_events set state = 'failed', error = 'An account is archived.' where id = (select min(id) from ledger_private.gateway_events)",
+    );
+    await follow(page, "Not posted");
+    await see(page, "An account is archived");
+    await look(page, "reconciliation-events");
+    await follow(page, "Retry");
+    await press(page, "Try again");
+    await see(page, "No event from a gateway has failed");
+  });
+
+  test("an owner keeps accounts, members, holidays, periods, gateways and tasks", async () => {
+    const household = book("household");
+    const page = await open("household", "settings/accounts?add=account");
+    await fill(page, { Name: "Books", Code: "books" });
+    await page.getByRole("combobox", { name: "Type" }).selectOption("expense");
+    await press(page, "Add the account");
+    await page.getByRole("row", { name: "Books books Expense" }).waitFor();
+    await look(page, "settings-accounts");
+
+    await follow(page, "Members");
+    await follow(page, "Add a member");
+    await fill(page, { "User ID": "someone" });
+    await press(page, "Add the member");
+    await see(page, '“User ID” is "someone"');
+    await fill(page, { "User ID": (await stack.signUp()).id });
+    await press(page, "Add the member");
+    await page.getByRole("cell", { name: "Auditor" }).waitFor();
+    await look(page, "settings-members");
+
+    await follow(page, "Holidays");
+    await follow(page, "Add a holiday");
+    await fill(page, { Date: "2030-01-01" });
+    await press(page, "Add the holiday");
+    await page.getByRole("row", { name: "1 Jan 2030 Tuesday" }).waitFor();
+    await look(page, "settings-holidays");
+
+    await follow(page, "Period close");
+    await follow(page, "Close a period");
+    await fill(page, { "Last day to close": "2020-03-31" });
+    await press(page, "Close the period");
+    await follow(page, "Reopen");
+    await fill(page, { "First day to reopen": "2020-03-01", Reason: "A late bill" });
+    await press(page, "Reopen the period");
+    await page.getByRole("heading", { name: "Closed through 29 Feb 2020" }).waitFor();
+    await look(page, "settings-periods");
+
+    await follow(page, "Gateways");
+    await follow(page, "Connect a gateway");
+    await page.getByLabel("Mode").selectOption("test");
+    await fill(page, { "Account ID": "acc_home", "Webhook secret": "a long random secret" });
+    await look(page, "settings-connect");
+    await press(page, "Connect");
+    const url = await page.getByLabel("Webhook URL").inputValue();
+    expect(url).toBe(stack.url + (await household.gateways.list().toArray())[0]?.webhook_path);
+    await look(page, "settings-gateways");
+
+    await stack.query(
+      `insert into ledger_private.tasks (book_id, kind, key, lane, payload, repeatable, state, error)
+       values ($1, 'message', 'payment_received:7:sms', 'sms', '{}', false, 'delivery_unknown', 'No answer came.')`,
+      [household.id],
+    );
+    await follow(page, "Tasks and messages");
+    await see(page, "SMS about payment 7");
+    await look(page, "settings-tasks");
+    await follow(page, "Cancel");
+    await press(page, "Cancel the task");
+    await see(page, "No message is in doubt");
+  });
+
+  test("an auditor is offered nothing that writes", async () => {
+    const page = await open("school", "fees/payers?payer=F1&record=payment&share=link", { role: "auditor" });
+    await page.getByRole("table", { name: "Statement" }).waitFor();
+    expect(await page.locator("main .button, dialog").count()).toBe(0);
+  });
+});
