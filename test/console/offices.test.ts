@@ -49,7 +49,7 @@ describe.skipIf(!hasBrowser)("the console's offices", { timeout: 120_000 }, () =
     await look(page, "payroll-dry-run");
     expect(await runs.list().toArray()).toEqual(before);
     await press(page, "Post the run");
-    const payslip = await page.getByRole("link", { name: "Payslip of Asha Menon" }).getAttribute("href");
+    const payslip = await page.getByRole("link", { name: "Payslip of Office manager" }).getAttribute("href");
     expect((await fetch(String(payslip))).headers.get("content-type")).toBe("application/pdf");
     await look(page, "payroll-run");
 
@@ -86,7 +86,7 @@ describe.skipIf(!hasBrowser)("the console's offices", { timeout: 120_000 }, () =
     const [run] = await book("employer").payroll.runs.list({ state: "posted" }).toArray();
     const page = await open("employer", `payroll/runs?run=${run?.id}&replace=run&void=1`, { role: "accountant" });
     await see(page, "Only owners and payroll members");
-    expect(await page.locator("main").innerText()).not.toMatch(/Asha|Employees|Replace|Void/);
+    expect(await page.locator("main").innerText()).not.toMatch(/Office manager|Employees|Replace|Void/);
   });
 
   test("a payer is added, billed, pays, is refunded in part, and has the invoice voided", async () => {

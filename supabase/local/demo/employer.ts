@@ -16,11 +16,11 @@ const COMPONENTS: NewPayComponent[] = [
 ];
 
 const STAFF = [
-  { code: "E1", name: "Asha Menon", segment: "office", basic: 62_000 },
-  { code: "E2", name: "Imran Shaikh", segment: "workshop", basic: 48_000 },
-  { code: "E3", name: "सुनीता यादव", segment: "workshop", basic: 36_000 },
-  { code: "E4", name: "Joseph Mathew", segment: "workshop", basic: 34_000 },
-  { code: "E5", name: "Gurpreet Kaur", segment: "office", basic: 29_000 },
+  { code: "E1", name: "Office manager", segment: "office", basic: 62_000 },
+  { code: "E2", name: "Workshop lead", segment: "workshop", basic: 48_000 },
+  { code: "E3", name: "बढ़ई", segment: "workshop", basic: 36_000 },
+  { code: "E4", name: "Finisher", segment: "workshop", basic: 34_000 },
+  { code: "E5", name: "Accounts clerk", segment: "office", basic: 29_000 },
 ];
 
 function payRun(today: string, month: number): NewPayRun {

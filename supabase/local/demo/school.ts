@@ -3,14 +3,14 @@ import { payOnline } from "./online.ts";
 import { about, dayOfMonth, daysAgo, MONTHS, MONTHS_AGO, rupees, type Story } from "./story.ts";
 
 const FAMILIES = [
-  { code: "F1", name: "Sharma family", students: ["Aarav (R101)", "Diya (R102)"] },
-  { code: "F2", name: "देशपांडे परिवार", students: ["ईशा (R103)"] },
-  { code: "F3", name: "Fernandes family", students: ["Noel (R104)"] },
-  { code: "F4", name: "Khan family", students: ["Zoya (R105)", "Rehan (R106)"] },
-  { code: "F5", name: "वर्मा परिवार", students: ["कबीर (R107)"] },
-  { code: "F6", name: "Iyer family", students: ["Meera (R108)"] },
-  { code: "F7", name: "Banerjee family", students: ["Ritwik (R109)"] },
-  { code: "F8", name: "Gill family", students: ["Simran (R110)"] },
+  { code: "F1", name: "Sharma family", students: ["Roll 101", "Roll 102"] },
+  { code: "F2", name: "देशपांडे परिवार", students: ["क्रमांक 103"] },
+  { code: "F3", name: "Fernandes family", students: ["Roll 104"] },
+  { code: "F4", name: "Khan family", students: ["Roll 105", "Roll 106"] },
+  { code: "F5", name: "वर्मा परिवार", students: ["क्रमांक 107"] },
+  { code: "F6", name: "Iyer family", students: ["Roll 108"] },
+  { code: "F7", name: "Banerjee family", students: ["Roll 109"] },
+  { code: "F8", name: "Gill family", students: ["Roll 110"] },
 ];
 
 /** Families F1 and F5 are left owing, with late fees. */
