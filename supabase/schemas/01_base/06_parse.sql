@@ -134,7 +134,9 @@ $$;
 create function ledger_private.as_uuid(value text) returns uuid
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when ledger_private.is_uuid(value) then value::uuid end;
+  return case when value like '________-____-____-____-____________'
+    and ltrim(replace(value, '-', ''), '0123456789abcdefABCDEF') = '' and length(replace(value, '-', '')) = 32
+    then value::uuid end;
 end;
 $$;
 

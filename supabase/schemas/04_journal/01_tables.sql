@@ -18,12 +18,12 @@ create table ledger_private.entries (
   replaces bigint,
   primary key (book_id, id),
   constraint entries_once unique (book_id, source, key),
-  unique (book_id, date, id),
   foreign key (book_id, reverses) references ledger_private.entries,
   foreign key (book_id, replaces) references ledger_private.entries,
   -- A reversal's key is its original's id, so entries_once also allows only one void.
   check (case source when 'void' then key is not distinct from reverses::text else reverses is null end)
 );
+create index on ledger_private.entries (book_id, date, id);
 create index on ledger_private.entries (book_id, reverses) where reverses is not null;
 create index on ledger_private.entries (book_id, source_id) where source_id is not null;
 
@@ -38,7 +38,7 @@ create table ledger_private.lines (
   segment text collate "C",
   payer_id bigint,
   primary key (book_id, entry_id, number),
-  foreign key (book_id, date, entry_id) references ledger_private.entries (book_id, date, id),
+  -- None to entries: the trigger `balanced` finds the entry, which is never deleted, and checks more.
   foreign key (book_id, account) references ledger_private.accounts
 );
 create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);

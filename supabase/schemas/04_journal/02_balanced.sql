@@ -19,11 +19,12 @@ create function ledger_private.require_balance() returns trigger
 language plpgsql set search_path = '' as $$
 begin
   if exists (
-    select from new_lines l group by l.book_id, l.entry_id
-    having sum(l.amount) <> 0 or count(*) <> max(l.number) or count(*) is distinct from
-      (select e.line_count from ledger_private.entries e where e.book_id = l.book_id and e.id = l.entry_id)
+    select from new_lines l group by l.book_id, l.entry_id, l.date
+    having sum(l.amount) <> 0 or count(*) <> max(l.number) or count(*) is distinct from (
+      select e.line_count from ledger_private.entries e
+      where e.book_id = l.book_id and e.id = l.entry_id and e.date - l.date = 0)
   ) then
-    perform ledger_private.fail('unbalanced', 'lines', 'An entry''s lines must all arrive at once and net to zero.');
+    perform ledger_private.fail('unbalanced', 'lines', 'An entry''s lines must arrive at once, on its date, and net to zero.');
   end if;
   return null;
 end;

@@ -25,23 +25,21 @@ begin
 end;
 $$;
 
--- Parses an entry's memo, metadata and lines, and whichever further fields the call takes.
-create function ledger_private.parse_entry(entry jsonb, more_fields jsonb, path text) returns jsonb
+-- What an entry says, apart from its key and date. A schedule holds one.
+create function ledger_private.entry_shape() returns jsonb
+language sql immutable set search_path = ''
+return '{"memo?": "memo", "metadata?": "metadata",
+  "lines": [{"account": "code", "debit?": "amount", "credit?": "amount", "segment?": "code"}, 2, 1000]}'::jsonb;
+
+create function ledger_private.check_sides(entry jsonb, path text) returns void
 language plpgsql stable set search_path = '' as $$
-declare
-  parsed jsonb := ledger_private.parse(entry, more_fields || '{
-    "memo?": "memo", "metadata?": "metadata",
-    "lines": [{"account": "code", "debit?": "amount", "credit?": "amount", "segment?": "code"}, 2, 1000]}', path);
-  lines jsonb := parsed -> 'lines';
-  field text;
 begin
-  for i in 0 .. jsonb_array_length(lines) - 1 loop
-    if (lines -> i ? 'debit') = (lines -> i ? 'credit') then
-      field := ledger_private.field_path(path, format('lines[%s]', i));
-      perform ledger_private.fail('invalid', field, field || ' must have either a debit or a credit.');
-    end if;
-  end loop;
-  return parsed;
+  if entry @? '$.lines[*] ? ((exists(@.debit) && exists(@.credit)) || !(exists(@.debit) || exists(@.credit)))' then
+    perform ledger_private.fail('invalid', field, field || ' must have either a debit or a credit.')
+    from jsonb_array_elements(entry -> 'lines') with ordinality l (line, number),
+      ledger_private.field_path(path, format('lines[%s]', l.number - 1)) field
+    where (l.line ? 'debit') = (l.line ? 'credit');
+  end if;
 end;
 $$;
 

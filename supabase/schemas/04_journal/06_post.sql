@@ -1,9 +1,16 @@
+create function ledger_private.manual_shape() returns jsonb
+language sql immutable set search_path = ''
+return ledger_private.entry_shape() || '{"key": "key", "date?": "date"}';
+
 create function ledger_private.manual_draft(book ledger_private.books, entry jsonb, path text)
 returns ledger_private.draft
 language plpgsql stable set search_path = '' as $$
 begin
-  return ledger_private.new_draft(book.id, 'manual',
-    ledger_private.parse_entry(entry, '{"key": "key", "date?": "date"}', path) || jsonb_build_object('path', path));
+  if (entry @@ ledger_private.plain_form(ledger_private.manual_shape())) is not true then
+    entry := ledger_private.parse(entry, ledger_private.manual_shape(), path);
+  end if;
+  perform ledger_private.check_sides(entry, path);
+  return ledger_private.new_draft(book.id, 'manual', entry || jsonb_build_object('path', path));
 end;
 $$;
 

@@ -105,14 +105,19 @@ $$;
 create function ledger_private.parse_pay_run(book ledger_private.books, run jsonb) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
+  terms constant jsonb := '{
+    "period_start": "date", "period_end": "date", "pay_date": "date", "net_account": "code", "pay_group?": "code",
+    "kind?": "regular|off_cycle|correction", "key?": "key", "replaces?": "name"}'::jsonb;
   given jsonb;
 begin
   perform ledger_private.check_size('paychecks',
     jsonb_array_length(jsonb_path_query_array(run, '$.paychecks[*].lines[*].type()')), 60000, 'lines');
-  given := '{"kind": "regular", "pay_group": "default"}' || ledger_private.parse(run, '{
-    "period_start": "date", "period_end": "date", "pay_date": "date", "net_account": "code", "pay_group?": "code",
-    "kind?": "regular|off_cycle|correction", "key?": "key", "replaces?": "name"
-  }' || jsonb_build_object('paychecks', ledger_private.paychecks_shape()));
+  if (run -> 'paychecks') @@ ledger_private.plain_form(ledger_private.paychecks_shape()) then
+    given := ledger_private.parse(run - 'paychecks', terms) || jsonb_build_object('paychecks', run -> 'paychecks');
+  else
+    given := ledger_private.parse(run, terms || jsonb_build_object('paychecks', ledger_private.paychecks_shape()));
+  end if;
+  given := '{"kind": "regular", "pay_group": "default"}' || given;
 
   if given ->> 'period_end' < given ->> 'period_start' then
     perform ledger_private.refuse_value(given -> 'period_end', 'period_end',

@@ -9,18 +9,18 @@ begin
 end;
 $$;
 
--- Parses a schedule or a change to one. Its entry is left to parse_entry.
+-- Parses a schedule or a change to one: the fields of a shape, and what it posts.
 create function ledger_private.parse_terms(terms jsonb, shape jsonb) returns jsonb
 language plpgsql stable set search_path = '' as $$
+declare
+  given jsonb := ledger_private.parse(terms, shape || jsonb_build_object(
+    'entry?', ledger_private.entry_shape(), 'invoice?', ledger_private.invoice_shape() || '{"due_days": "0..365"}'));
 begin
-  if terms -> 'entry' <> 'null' and terms -> 'invoice' <> 'null' then
+  if given ?& array['entry', 'invoice'] then
     perform ledger_private.fail('invalid', 'invoice', 'A schedule posts an entry or issues an invoice, not both.');
-  elsif terms -> 'entry' <> 'null' then
-    return ledger_private.parse(terms - '{entry,invoice}'::text[], shape)
-      || jsonb_build_object('entry', ledger_private.parse_entry(terms -> 'entry', '{}', 'entry'));
   end if;
-  return ledger_private.parse(terms, shape || jsonb_build_object(
-    'entry?', '{}'::jsonb, 'invoice?', ledger_private.invoice_shape() || '{"due_days": "0..365"}'));
+  perform ledger_private.check_sides(given -> 'entry', 'entry');
+  return given;
 end;
 $$;
 

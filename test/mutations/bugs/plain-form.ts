@@ -1,0 +1,11 @@
+import type { Mutation } from "../mutation.ts";
+
+export default [
+  {
+    bug: "a plain form that overlooks a missing field",
+    edits: [
+      { file: "supabase/schemas/01_base/11_plain_form.sql", find: "where f.key not like '%?'", replace: "where false" },
+    ],
+    caughtBy: ["test/properties/plain-form.test.ts", "whatever has the plain form, the parser returns unchanged"],
+  },
+] satisfies Mutation[];
