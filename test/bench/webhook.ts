@@ -24,7 +24,7 @@ export default async function webhook(bench: Bench): Promise<void> {
 
   const about = "'reference', 'pay_' || n, 'at', extract(epoch from now())::bigint";
   const script = `select ledger.receive_gateway_event('${connection.id}', jsonb_build_object('type', 'payment.captured',
-    'body', encode(convert_to(repeat(md5(n::text), 40), 'UTF8'), 'base64'), 'facts', jsonb_build_array(
+    'body', repeat(md5(n::text), 50), 'facts', jsonb_build_array(
       jsonb_build_object('kind', 'payment', 'amount', 15000, 'order', 'o' || n, ${about}),
       jsonb_build_object('kind', 'gateway_fee', 'amount', 354, 'tax', 54, 'payment', 'pay_' || n, ${about})))) from nextval('paid') n;`;
   const { of, ratio } = await race({
