@@ -6,7 +6,7 @@ const db = useDatabase();
 
 test("docs/api.md lists exactly the API's functions, with their arguments", async () => {
   const functions = await db.query(
-    `select proname || '(' || array_to_string(array_remove(proargnames, 'dry_run'), ', ') || ')' as call
+    `select proname || '(' || array_to_string(array_remove(coalesce(proargnames, '{}'), 'dry_run'), ', ') || ')' as call
      from pg_proc where pronamespace = 'ledger'::regnamespace`,
   );
   const documented = [...readFileSync("docs/api.md", "utf8").matchAll(/^\| `(\w+\(.*?\))`/gm)];

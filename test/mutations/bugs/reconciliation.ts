@@ -3,7 +3,7 @@ import type { Mutation } from "../mutation.ts";
 const match = "supabase/schemas/09_reconciliation/02_match.sql";
 const night = "supabase/schemas/09_reconciliation/04_nightly.sql";
 const matching = "test/reconciliation/matching.test.ts";
-const nightly = "test/reconciliation/nightly.test.ts";
+const nightly = "test/reconciliation/nights.test.ts";
 
 export default [
   {

@@ -2,7 +2,7 @@ import type { Mutation } from "../mutation.ts";
 
 const caughtBy: Mutation["caughtBy"] = [
   "test/simulation/simulation.test.ts",
-  "races, lost answers and a crash neither lose nor double anything, seed 1",
+  "races, lost answers and crashes neither lose nor double anything, seed 1",
 ];
 
 export default [

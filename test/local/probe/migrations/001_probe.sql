@@ -26,3 +26,5 @@ $$);
 -- The stack tells the ledger where its functions are.
 create function ledger.configure(settings jsonb) returns jsonb language sql return settings;
 revoke all on function ledger.configure from public;
+create schema if not exists ledger_private;
+create table ledger_private.settings as select null::text as payer_page_url;
