@@ -746,8 +746,11 @@ $$;
 
 -- What it takes to write a book's amounts as money.
 create function ledger_private.denomination(book ledger_private.books) returns jsonb
-language sql stable set search_path = ''
-return jsonb_build_object('currency', (book).currency, 'exponent', (book).exponent, 'locale', (book).locale);
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('currency', (book).currency, 'exponent', (book).exponent, 'locale', (book).locale);
+end;
+$$;
 
 -- supabase/schemas/02_books/02_callers.sql
 
@@ -946,8 +949,11 @@ $$;
 -- supabase/schemas/02_books/05_accounts.sql
 
 create function ledger_private.account_json(account ledger_private.accounts) returns jsonb
-language sql stable set search_path = ''
-return to_jsonb(account) - 'book_id';
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(account) - 'book_id';
+end;
+$$;
 
 create function ledger_private.find_account(book ledger_private.books, code text, field text)
 returns ledger_private.accounts
@@ -1136,11 +1142,14 @@ call ledger_private.publish('list_members', 'Lists a book''s members and their r
 -- supabase/schemas/02_books/08_books.sql
 
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
-language sql stable set search_path = ''
-return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
-  'today', ledger_private.today(book),
-  'role', (select m.role from ledger_private.members m
-           where m.book_id = (book).id and m.user_id = ledger_private.caller()));
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
+    'today', ledger_private.today(book),
+    'role', (select m.role from ledger_private.members m
+             where m.book_id = (book).id and m.user_id = ledger_private.caller()));
+end;
+$$;
 
 -- Six at most, so that a shifted date always finds a working day.
 create function ledger_private.weekend_shape() returns jsonb
@@ -1585,8 +1594,11 @@ $$;
 -- supabase/schemas/03_tasks/03_manage.sql
 
 create function ledger_private.task_json(task ledger_private.tasks) returns jsonb
-language sql stable set search_path = ''
-return ledger_private.row_json(task) - '{lane,repeatable,failures,payload}'::text[];
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(task) - '{lane,repeatable,failures,payload}'::text[];
+end;
+$$;
 
 create function ledger_private.list_tasks(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -2197,10 +2209,10 @@ begin
 end;
 $$;
 
--- The one writer. The caller holds the lock of each draft's book, and passes the book if it has it at hand.
+-- The one writer. The caller holds the lock of each draft's book, and passes the book if it has it at hand, else null.
 -- Results are in the order of the drafts.
 -- Without enable_seqscan = off, plans cached while the tables were empty made posting up to 15 times slower.
-create function ledger_private.write_entries(drafts ledger_private.draft[], book ledger_private.books default null)
+create function ledger_private.write_entries(drafts ledger_private.draft[], book ledger_private.books)
 returns ledger_private.written[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
@@ -2265,7 +2277,7 @@ $$;
 create function ledger_private.write_entry(draft ledger_private.draft) returns ledger_private.written
 language plpgsql set search_path = '' as $$
 begin
-  return (ledger_private.write_entries(array[draft]))[1];
+  return (ledger_private.write_entries(array[draft], null))[1];
 end;
 $$;
 
@@ -3253,14 +3265,20 @@ $$;
 
 -- Null for a run that moves nothing between accounts, such as a correction between two employees.
 create function ledger_private.pay_run_entry(run ledger_private.pay_runs) returns ledger_private.entries
-language sql stable set search_path = ''
-return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
+end;
+$$;
 
 create function ledger_private.pay_run_json(run ledger_private.pay_runs) returns jsonb
-language sql stable set search_path = ''
-return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net')
-  - '{key,accounts}'::text[]
-  || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net')
+    - '{key,accounts}'::text[]
+    || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
+end;
+$$;
 
 create function ledger_private.paycheck_json(paycheck ledger_private.paychecks) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -3585,14 +3603,20 @@ end;
 $$;
 
 create function ledger_private.pay_draft_json(draft ledger_private.pay_drafts) returns jsonb
-language sql stable set search_path = ''
-return jsonb_build_object('id', (draft).id::text, 'key', (draft).key, 'state', (draft).state,
-  'run_id', (draft).run_id::text, 'run', (draft).run - 'paychecks');
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('id', (draft).id::text, 'key', (draft).key, 'state', (draft).state,
+    'run_id', (draft).run_id::text, 'run', (draft).run - 'paychecks');
+end;
+$$;
 
 create function ledger_private.pay_draft_result(book ledger_private.books, draft_id text, status text) returns jsonb
-language sql stable set search_path = ''
-return jsonb_build_object('status', status,
-  'draft', ledger_private.pay_draft_json(ledger_private.find_pay_draft(book, draft_id)));
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', status,
+    'draft', ledger_private.pay_draft_json(ledger_private.find_pay_draft(book, draft_id)));
+end;
+$$;
 
 create function ledger_private.require_still_draft(draft ledger_private.pay_drafts) returns void
 language plpgsql stable set search_path = '' as $$
@@ -6257,7 +6281,7 @@ begin
     select ledger_private.new_draft(d.book_id, 'schedule', (d.posts -> 'entry') || jsonb_build_object(
       'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'source_id', d.schedule_id,
       'date', d.post_on, 'true_date', d.occurs_on, 'movable', true, 'recorded_by', actor, 'path', 'entry'))
-    from unnest(won) d where d.posts ? 'entry'));
+    from unnest(won) d where d.posts ? 'entry'), null);
   return cardinality(won);
 end;
 $$;
@@ -6384,14 +6408,17 @@ end;
 $$;
 
 create function ledger_private.schedule_state(schedule ledger_private.schedules) returns text
-language sql immutable set search_path = ''
-return case
-  when (schedule).failures > 0 then 'failing'
-  when (schedule).ends_on <= (schedule).last_run_on then 'ended'
-  when (schedule).paused_from is not null then 'paused'
-  when (schedule).next_on is null then 'ended'
-  else 'active'
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case
+    when (schedule).failures > 0 then 'failing'
+    when (schedule).ends_on <= (schedule).last_run_on then 'ended'
+    when (schedule).paused_from is not null then 'paused'
+    when (schedule).next_on is null then 'ended'
+    else 'active'
+  end;
 end;
+$$;
 
 -- Shows the terms of the next occurrence; with none to come, the latest terms.
 create function ledger_private.schedule_json(schedule ledger_private.schedules) returns jsonb
@@ -7040,10 +7067,13 @@ call ledger_private.show_to_members('ledger_private.resolutions');
 -- supabase/schemas/08_gateways/02_connections.sql
 
 create function ledger_private.connection_json(connection ledger_private.connections) returns jsonb
-language sql stable set search_path = ''
-return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
-  || jsonb_build_object('webhook_path',
-    ledger_private.function_path(format('webhooks/%s/%s', (connection).gateway, (connection).id)));
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
+    || jsonb_build_object('webhook_path',
+      ledger_private.function_path(format('webhooks/%s/%s', (connection).gateway, (connection).id)));
+end;
+$$;
 
 create function ledger_private.find_connection(book ledger_private.books, connection_id text)
 returns ledger_private.connections

@@ -101,6 +101,14 @@ test.for(
   expect(await names(offenders)).toEqual([]);
 });
 
+// A function with a SQL-standard body that takes a table's row would forbid it.
+test("a later migration can add a column to every table", async () => {
+  for (const table of await names(`select c.oid::regclass from ${tables}`)) {
+    const migration = `alter table ${table} add later integer not null default 0; alter table ${table} drop later`;
+    await expect.soft(db.superuser(migration), table).resolves.toEqual([]);
+  }
+});
+
 test("every key leads with book_id, but for those that find a book or a user", async () => {
   const first = (table: string, column: string) =>
     `(select attname from pg_attribute where attrelid = ${table} and attnum = ${column}) is distinct from 'book_id'`;

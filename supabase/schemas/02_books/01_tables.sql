@@ -95,5 +95,8 @@ $$;
 
 -- What it takes to write a book's amounts as money.
 create function ledger_private.denomination(book ledger_private.books) returns jsonb
-language sql stable set search_path = ''
-return jsonb_build_object('currency', (book).currency, 'exponent', (book).exponent, 'locale', (book).locale);
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('currency', (book).currency, 'exponent', (book).exponent, 'locale', (book).locale);
+end;
+$$;

@@ -1,6 +1,9 @@
 create function ledger_private.account_json(account ledger_private.accounts) returns jsonb
-language sql stable set search_path = ''
-return to_jsonb(account) - 'book_id';
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(account) - 'book_id';
+end;
+$$;
 
 create function ledger_private.find_account(book ledger_private.books, code text, field text)
 returns ledger_private.accounts

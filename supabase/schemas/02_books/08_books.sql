@@ -1,9 +1,12 @@
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
-language sql stable set search_path = ''
-return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
-  'today', ledger_private.today(book),
-  'role', (select m.role from ledger_private.members m
-           where m.book_id = (book).id and m.user_id = ledger_private.caller()));
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
+    'today', ledger_private.today(book),
+    'role', (select m.role from ledger_private.members m
+             where m.book_id = (book).id and m.user_id = ledger_private.caller()));
+end;
+$$;
 
 -- Six at most, so that a shifted date always finds a working day.
 create function ledger_private.weekend_shape() returns jsonb

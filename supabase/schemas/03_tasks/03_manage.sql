@@ -1,6 +1,9 @@
 create function ledger_private.task_json(task ledger_private.tasks) returns jsonb
-language sql stable set search_path = ''
-return ledger_private.row_json(task) - '{lane,repeatable,failures,payload}'::text[];
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(task) - '{lane,repeatable,failures,payload}'::text[];
+end;
+$$;
 
 create function ledger_private.list_tasks(book_id text, filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' as $$

@@ -50,10 +50,10 @@ begin
 end;
 $$;
 
--- The one writer. The caller holds the lock of each draft's book, and passes the book if it has it at hand.
+-- The one writer. The caller holds the lock of each draft's book, and passes the book if it has it at hand, else null.
 -- Results are in the order of the drafts.
 -- Without enable_seqscan = off, plans cached while the tables were empty made posting up to 15 times slower.
-create function ledger_private.write_entries(drafts ledger_private.draft[], book ledger_private.books default null)
+create function ledger_private.write_entries(drafts ledger_private.draft[], book ledger_private.books)
 returns ledger_private.written[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
@@ -118,7 +118,7 @@ $$;
 create function ledger_private.write_entry(draft ledger_private.draft) returns ledger_private.written
 language plpgsql set search_path = '' as $$
 begin
-  return (ledger_private.write_entries(array[draft]))[1];
+  return (ledger_private.write_entries(array[draft], null))[1];
 end;
 $$;
 

@@ -15,14 +15,20 @@ $$;
 
 -- Null for a run that moves nothing between accounts, such as a correction between two employees.
 create function ledger_private.pay_run_entry(run ledger_private.pay_runs) returns ledger_private.entries
-language sql stable set search_path = ''
-return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.entry_by_key((run).book_id, 'payroll', (run).id::text);
+end;
+$$;
 
 create function ledger_private.pay_run_json(run ledger_private.pay_runs) returns jsonb
-language sql stable set search_path = ''
-return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net')
-  - '{key,accounts}'::text[]
-  || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
+language plpgsql stable set search_path = '' as $$
+begin
+  return ledger_private.row_json(run, 'id', 'replaces', 'gross', 'deductions', 'employer', 'net')
+    - '{key,accounts}'::text[]
+    || jsonb_build_object('entry_id', (ledger_private.pay_run_entry(run)).id::text);
+end;
+$$;
 
 create function ledger_private.paycheck_json(paycheck ledger_private.paychecks) returns jsonb
 language plpgsql stable set search_path = '' as $$

@@ -16,14 +16,20 @@ end;
 $$;
 
 create function ledger_private.pay_draft_json(draft ledger_private.pay_drafts) returns jsonb
-language sql stable set search_path = ''
-return jsonb_build_object('id', (draft).id::text, 'key', (draft).key, 'state', (draft).state,
-  'run_id', (draft).run_id::text, 'run', (draft).run - 'paychecks');
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('id', (draft).id::text, 'key', (draft).key, 'state', (draft).state,
+    'run_id', (draft).run_id::text, 'run', (draft).run - 'paychecks');
+end;
+$$;
 
 create function ledger_private.pay_draft_result(book ledger_private.books, draft_id text, status text) returns jsonb
-language sql stable set search_path = ''
-return jsonb_build_object('status', status,
-  'draft', ledger_private.pay_draft_json(ledger_private.find_pay_draft(book, draft_id)));
+language plpgsql stable set search_path = '' as $$
+begin
+  return jsonb_build_object('status', status,
+    'draft', ledger_private.pay_draft_json(ledger_private.find_pay_draft(book, draft_id)));
+end;
+$$;
 
 create function ledger_private.require_still_draft(draft ledger_private.pay_drafts) returns void
 language plpgsql stable set search_path = '' as $$

@@ -39,7 +39,7 @@ begin
     select ledger_private.new_draft(d.book_id, 'schedule', (d.posts -> 'entry') || jsonb_build_object(
       'key', ledger_private.occurrence_key(d.schedule_id, d.occurs_on), 'source_id', d.schedule_id,
       'date', d.post_on, 'true_date', d.occurs_on, 'movable', true, 'recorded_by', actor, 'path', 'entry'))
-    from unnest(won) d where d.posts ? 'entry'));
+    from unnest(won) d where d.posts ? 'entry'), null);
   return cardinality(won);
 end;
 $$;

@@ -14,14 +14,17 @@ end;
 $$;
 
 create function ledger_private.schedule_state(schedule ledger_private.schedules) returns text
-language sql immutable set search_path = ''
-return case
-  when (schedule).failures > 0 then 'failing'
-  when (schedule).ends_on <= (schedule).last_run_on then 'ended'
-  when (schedule).paused_from is not null then 'paused'
-  when (schedule).next_on is null then 'ended'
-  else 'active'
+language plpgsql immutable set search_path = '' as $$
+begin
+  return case
+    when (schedule).failures > 0 then 'failing'
+    when (schedule).ends_on <= (schedule).last_run_on then 'ended'
+    when (schedule).paused_from is not null then 'paused'
+    when (schedule).next_on is null then 'ended'
+    else 'active'
+  end;
 end;
+$$;
 
 -- Shows the terms of the next occurrence; with none to come, the latest terms.
 create function ledger_private.schedule_json(schedule ledger_private.schedules) returns jsonb

@@ -1,8 +1,11 @@
 create function ledger_private.connection_json(connection ledger_private.connections) returns jsonb
-language sql stable set search_path = ''
-return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
-  || jsonb_build_object('webhook_path',
-    ledger_private.function_path(format('webhooks/%s/%s', (connection).gateway, (connection).id)));
+language plpgsql stable set search_path = '' as $$
+begin
+  return to_jsonb(connection) - '{book_id,secret_id,next_night_at}'::text[]
+    || jsonb_build_object('webhook_path',
+      ledger_private.function_path(format('webhooks/%s/%s', (connection).gateway, (connection).id)));
+end;
+$$;
 
 create function ledger_private.find_connection(book ledger_private.books, connection_id text)
 returns ledger_private.connections
