@@ -407,9 +407,8 @@ $$;
 create function ledger_private.as_uuid(value text) returns uuid
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when value like '________-____-____-____-____________'
-    and ltrim(replace(value, '-', ''), '0123456789abcdefABCDEF') = '' and length(replace(value, '-', '')) = 32
-    then value::uuid end;
+  return case translate(value, '123456789abcdefABCDEF', '000000000000000000000')
+    when '00000000-0000-0000-0000-000000000000' then value::uuid end;
 end;
 $$;
 
@@ -872,11 +871,12 @@ $$;
 create function ledger_private.lock_book(book_id text, duty text) returns ledger_private.books
 language plpgsql set search_path = '' as $$
 begin
-  if ledger_private.caller() is not null then
-    perform ledger_private.authorize(book_id, duty);
+  -- A stranger never waits for the lock, and loses it with the refusal. Trying first saves one check of two.
+  if current_setting('transaction_isolation') <> 'read committed'
+    or not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id))) then
+    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id))
+    from ledger_private.authorize(book_id, duty) book;
   end if;
-  perform ledger_private.require_read_committed(),
-    pg_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id)));
   return ledger_private.authorize(book_id, duty);
 end;
 $$;
@@ -1861,9 +1861,7 @@ create table ledger_private.entries (
   primary key (book_id, id),
   constraint entries_once unique (book_id, source, key),
   foreign key (book_id, reverses) references ledger_private.entries,
-  foreign key (book_id, replaces) references ledger_private.entries,
-  -- A reversal's key is its original's id, so entries_once also allows only one void.
-  check (case source when 'void' then key is not distinct from reverses::text else reverses is null end)
+  foreign key (book_id, replaces) references ledger_private.entries
 );
 create index on ledger_private.entries (book_id, date, id);
 create index on ledger_private.entries (book_id, reverses) where reverses is not null;
@@ -1879,9 +1877,8 @@ create table ledger_private.lines (
   account text collate "C" not null,
   segment text collate "C",
   payer_id bigint,
-  primary key (book_id, entry_id, number),
-  -- None to entries: the trigger `balanced` finds the entry, which is never deleted, and checks more.
-  foreign key (book_id, account) references ledger_private.accounts
+  -- The trigger `balanced` stands for foreign keys to entries and accounts.
+  primary key (book_id, entry_id, number)
 );
 create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);
 
@@ -1892,45 +1889,55 @@ call ledger_private.show_to_members('ledger_private.lines');
 
 -- supabase/schemas/04_journal/02_balanced.sql
 
--- The database's own check, behind the writer's: an entry and all its lines arrive in one statement and net to zero.
--- Lines added later fail it too, since they cannot be numbered 1 to line_count again.
+-- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew for
+-- each statement (20 µs for the one on reversals), and a foreign key locks the row that it finds (27 µs for accounts).
+-- No lock is needed: entries and accounts are never deleted.
 
-create function ledger_private.require_lines() returns trigger
+-- A reversal's key is its original's id, so that entries_once also allows only one void.
+create function ledger_private.require_whole_entries() returns trigger
 language plpgsql set search_path = '' as $$
 begin
-  if exists (
-    select from new_entries e
-    where (select l.number from ledger_private.lines l
-           where l.book_id = e.book_id and l.entry_id = e.id and l.number = 1) is null
-  ) then
-    perform ledger_private.fail('unbalanced', 'lines', 'An entry must be written in one statement with its lines.');
+  perform from new_entries e
+  where case e.source when 'void' then e.key is distinct from e.reverses::text else e.reverses is not null end
+    or (select l.number from ledger_private.lines l
+        where l.book_id = e.book_id and l.entry_id = e.id and l.number = 1) is null;
+  if found then
+    perform ledger_private.fail('unbalanced', 'lines',
+      'An entry must be written in one statement with its lines, and a reversal under its original''s id.');
   end if;
   return null;
 end;
 $$;
 
+-- Lines added later fail this too, since they cannot be numbered 1 to line_count again.
 create function ledger_private.require_balance() returns trigger
 language plpgsql set search_path = '' as $$
 begin
-  if exists (
-    select from new_lines l group by l.book_id, l.entry_id, l.date
-    having sum(l.amount) <> 0 or count(*) <> max(l.number) or count(*) is distinct from (
+  perform from new_lines l group by l.book_id, l.entry_id, l.date
+  having sum(l.amount) <> 0 or max(l.number) <> count(*)
+    or count((select true from ledger_private.accounts a where a.book_id = l.book_id and a.code = l.account)) < count(*)
+    or count(*) is distinct from (
       select e.line_count from ledger_private.entries e
-      where e.book_id = l.book_id and e.id = l.entry_id and e.date - l.date = 0)
-  ) then
-    perform ledger_private.fail('unbalanced', 'lines', 'An entry''s lines must arrive at once, on its date, and net to zero.');
+      where e.book_id = l.book_id and e.id = l.entry_id and e.date - l.date = 0);
+  if found then
+    perform ledger_private.fail('unbalanced', 'lines',
+      'An entry''s lines must arrive at once, on its date and on accounts of its book, and net to zero.');
   end if;
   return null;
 end;
 $$;
 
-create trigger has_lines after insert on ledger_private.entries referencing new table as new_entries
-for each statement execute function ledger_private.require_lines();
-alter table ledger_private.entries enable always trigger has_lines;
+create trigger whole after insert on ledger_private.entries referencing new table as new_entries
+for each statement execute function ledger_private.require_whole_entries();
+alter table ledger_private.entries enable always trigger whole;
 
 create trigger balanced after insert on ledger_private.lines referencing new table as new_lines
 for each statement execute function ledger_private.require_balance();
 alter table ledger_private.lines enable always trigger balanced;
+
+create trigger permanent before update of book_id, code or delete or truncate on ledger_private.accounts
+for each statement execute function ledger_private.refuse_change();
+alter table ledger_private.accounts enable always trigger permanent;
 
 -- supabase/schemas/04_journal/03_json.sql
 
@@ -2041,15 +2048,15 @@ language sql immutable set search_path = ''
 return '{"memo?": "memo", "metadata?": "metadata",
   "lines": [{"account": "code", "debit?": "amount", "credit?": "amount", "segment?": "code"}, 2, 1000]}'::jsonb;
 
-create function ledger_private.check_sides(entry jsonb, path text) returns void
+create function ledger_private.check_sides(lines jsonb, path text) returns void
 language plpgsql stable set search_path = '' as $$
 begin
-  if entry @? '$.lines[*] ? ((exists(@.debit) && exists(@.credit)) || !(exists(@.debit) || exists(@.credit)))' then
-    perform ledger_private.fail('invalid', field, field || ' must have either a debit or a credit.')
-    from jsonb_array_elements(entry -> 'lines') with ordinality l (line, number),
-      ledger_private.field_path(path, format('lines[%s]', l.number - 1)) field
-    where (l.line ? 'debit') = (l.line ? 'credit');
-  end if;
+  for i in 0 .. coalesce(jsonb_array_length(lines), 0) - 1 loop
+    if (lines -> i ? 'debit') = (lines -> i ? 'credit') then
+      perform ledger_private.fail('invalid', format('%s[%s]', path, i),
+        format('%s[%s] must have either a debit or a credit.', path, i));
+    end if;
+  end loop;
 end;
 $$;
 
@@ -2109,48 +2116,41 @@ begin
 end;
 $$;
 
-create function ledger_private.is_new(draft ledger_private.draft) returns boolean
-language plpgsql stable set search_path = '' as $$
-begin
-  return (ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is null;
-end;
-$$;
-
--- The rules that a new entry must meet. A retry must replay even if its period has closed since, so each refusal
--- first asks whether the key is taken; a draft that breaks no rule is spared that lookup.
+-- The rules that a new entry must meet. A retry must replay even if its period has closed since, so a key that is
+-- taken is excused.
 create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
 language plpgsql stable set search_path = '' as $$
 declare
+  field text := ledger_private.field_path(draft.path, 'lines');
   line jsonb;
-  net numeric := 0;
+  debits numeric := 0;
+  credits numeric := 0;
   barred boolean;
 begin
-  if not draft.movable and book.closed_through is not null
-    and coalesce(draft.date, ledger_private.today(book)) <= book.closed_through and ledger_private.is_new(draft) then
+  perform ledger_private.check_sides(draft.lines, field);
+  if (ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is not null then
+    return;
+  elsif not draft.movable then
     perform ledger_private.require_open(book, coalesce(draft.date, ledger_private.today(book)),
       ledger_private.field_path(draft.path, 'date'));
   end if;
 
   for i in 0 .. jsonb_array_length(draft.lines) - 1 loop
     line := draft.lines -> i;
-    net := net + coalesce((line ->> 'debit')::numeric, -(line ->> 'credit')::numeric);
+    debits := debits + coalesce((line ->> 'debit')::numeric, 0);
+    credits := credits + coalesce((line ->> 'credit')::numeric, 0);
     -- Undoing, and what follows from a payment, must always be possible. Modules post to the accounts they manage.
     select (a.archived and draft.source not in ('void', 'billing', 'late_fee'))
       or (a.managed_as is not null and draft.source in ('manual', 'schedule'))
     into barred from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
     if barred is not false then
-      perform ledger_private.require_account(book, line ->> 'account',
-        ledger_private.field_path(draft.path, format('lines[%s].account', i)))
-      where ledger_private.is_new(draft);
+      perform ledger_private.require_account(book, line ->> 'account', format('%s[%s].account', field, i));
     end if;
   end loop;
 
-  if net <> 0 then
+  if debits <> credits then
     perform ledger_private.fail('unbalanced', field,
-      format('%s has debits of %s and credits of %s. They must be equal.',
-      field, coalesce(sum((l ->> 'debit')::numeric), 0), coalesce(sum((l ->> 'credit')::numeric), 0)))
-    from jsonb_array_elements(draft.lines) l, ledger_private.field_path(draft.path, 'lines') field
-    where ledger_private.is_new(draft) group by field;
+      format('%s has debits of %s and credits of %s. They must be equal.', field, debits, credits));
   end if;
 end;
 $$;
@@ -2159,11 +2159,10 @@ $$;
 
 create type ledger_private.written as (entry ledger_private.entries, lines jsonb, replayed boolean);
 
--- The entry that holds a draft's key, provided that it has the draft's content.
-create function ledger_private.replay(draft ledger_private.draft) returns ledger_private.entries
+-- Returns if a draft has the content of the entry that holds its key.
+create function ledger_private.require_replay(draft ledger_private.draft, entry ledger_private.entries) returns void
 language plpgsql stable set search_path = '' as $$
 declare
-  entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
   first_date date := coalesce(entry.true_date, entry.date);
 begin
   if draft.source = 'void' and draft.memo <> entry.memo then
@@ -2177,35 +2176,24 @@ begin
     jsonb_build_object('date', first_date, 'memo', entry.memo,
       'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry), 'replaces', entry.replaces::text),
     draft.path);
-  return entry;
 end;
 $$;
 
--- The row that a draft would become.
-create function ledger_private.prepare_entry(book ledger_private.books, draft ledger_private.draft)
-returns ledger_private.entries
+-- What became of a draft that was offered under an id: it was replayed, or it is new and its subscribers are told.
+create function ledger_private.follow_up(draft ledger_private.draft, offered_id bigint) returns ledger_private.written
 language plpgsql set search_path = '' as $$
 declare
-  wanted_on date := coalesce(draft.date, ledger_private.today(book));
-  lands_on date := greatest(wanted_on, book.closed_through + 1);
-begin
-  return row(
-    book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on, jsonb_array_length(draft.lines),
-    draft.source, draft.key, draft.memo, draft.metadata,
-    nullif(coalesce(draft.true_date, wanted_on), lands_on),
-    draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
-end;
-$$;
-
-create function ledger_private.announce_entry(book ledger_private.books, entry ledger_private.entries) returns void
-language plpgsql set search_path = '' as $$
-declare
+  entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
+  book ledger_private.books := (select b from ledger_private.books b where b.id = draft.book_id);
   event text := case entry.source when 'void' then 'entry.voided' else 'entry.posted' end;
 begin
-  if ledger_private.is_heard(book, event) then
+  if entry.id <> offered_id then
+    perform ledger_private.require_replay(draft, entry);
+  elsif ledger_private.is_heard(book, event) then
     perform ledger_private.announce(book, event, entry.id::text,
       jsonb_build_object('entry', ledger_private.entry_json(entry)));
   end if;
+  return row(entry, draft.lines, entry.id <> offered_id)::ledger_private.written;
 end;
 $$;
 
@@ -2218,32 +2206,50 @@ language plpgsql set search_path = '' set enable_seqscan = off set jit = off set
 as $$
 declare
   draft ledger_private.draft;
+  wanted_on date;
+  lands_on date;
   entry ledger_private.entries;
   line jsonb;
+  amount bigint;
+  net numeric;
+  ordinary boolean;
   entry_rows ledger_private.entries[];
   line_rows ledger_private.lines[];
-  subscribers ledger_private.books[];
-  inserted bigint[];
-  new_count integer := 0;
+  lines_written integer;
+  subscribed boolean;
   results ledger_private.written[] := array[]::ledger_private.written[];
 begin
-  for i in 1 .. cardinality(drafts) loop
-    draft := drafts[i];
+  foreach draft in array drafts loop
     if book.id is distinct from draft.book_id then
       select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    perform ledger_private.check_draft(book, draft);
-    entry := ledger_private.prepare_entry(book, draft);
-    entry_rows[i] := entry;
+    wanted_on := coalesce(draft.date, ledger_private.today(book));
+    lands_on := greatest(wanted_on, book.closed_through + 1);
+    entry := row(book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on,
+      jsonb_array_length(draft.lines), draft.source, draft.key, draft.memo, draft.metadata,
+      nullif(coalesce(draft.true_date, wanted_on), lands_on),
+      draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
+
+    -- A balanced entry on an open day and on ordinary accounts can break no rule, and is spared 50 µs of checks.
+    ordinary := lands_on = wanted_on;
+    net := 0;
     for number in 1 .. entry.line_count loop
       line := draft.lines -> (number - 1);
-      line_rows := array_append(line_rows, row(book.id, entry.id,
-        coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint), entry.date, number,
+      amount := coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint);
+      line_rows := array_append(line_rows, row(book.id, entry.id, amount, lands_on, number,
         line ->> 'account', line ->> 'segment', (line ->> 'payer_id')::bigint)::ledger_private.lines);
+      perform from ledger_private.accounts a
+      where a.book_id = book.id and a.code = line ->> 'account' and not a.archived and a.managed_as is null;
+      ordinary := ordinary and found and (line ? 'debit') <> (line ? 'credit');
+      net := net + amount;
     end loop;
-    if book.subscribed <> '{}' then
-      subscribers[i] := book;
+    if not ordinary or net <> 0 then
+      perform ledger_private.check_draft(book, draft);
     end if;
+
+    entry_rows := array_append(entry_rows, entry);
+    results := array_append(results, row(entry, draft.lines, false)::ledger_private.written);
+    subscribed := subscribed or book.subscribed <> '{}';
   end loop;
 
   with new_entries as (
@@ -2251,25 +2257,17 @@ begin
     insert into ledger_private.entries select * from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id
     on conflict on constraint entries_once do nothing
     returning id
-  ), new_lines as (
-    -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
-    insert into ledger_private.lines select * from unnest(line_rows) l
-    where (l.entry_id in (select n.id from new_entries n)) is true
   )
-  select array(select n.id from new_entries n order by n.id) into inserted;
+  -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
+  insert into ledger_private.lines select * from unnest(line_rows) l
+  where (l.entry_id in (select n.id from new_entries n)) is true;
+  get diagnostics lines_written = row_count;
 
-  -- Both lists are in order of id.
-  for i in 1 .. cardinality(drafts) loop
-    if entry_rows[i].id = inserted[new_count + 1] then
-      new_count := new_count + 1;
-      results[i] := row(entry_rows[i], drafts[i].lines, false)::ledger_private.written;
-      if subscribers[i].id is not null then
-        perform ledger_private.announce_entry(subscribers[i], entry_rows[i]);
-      end if;
-    else
-      results[i] := row(ledger_private.replay(drafts[i]), drafts[i].lines, true)::ledger_private.written;
-    end if;
-  end loop;
+  if lines_written < cardinality(line_rows) or subscribed then
+    for i in 1 .. cardinality(drafts) loop
+      results[i] := ledger_private.follow_up(drafts[i], entry_rows[i].id);
+    end loop;
+  end if;
   return results;
 end;
 $$;
@@ -2314,8 +2312,9 @@ begin
   if (entry @@ ledger_private.plain_form(ledger_private.manual_shape())) is not true then
     entry := ledger_private.parse(entry, ledger_private.manual_shape(), path);
   end if;
-  perform ledger_private.check_sides(entry, path);
-  return ledger_private.new_draft(book.id, 'manual', entry || jsonb_build_object('path', path));
+  -- Spelt out, because new_draft would take 25 µs more.
+  return row(book.id, 'manual', entry ->> 'key', null, (entry ->> 'date')::date, null, false, entry ->> 'memo',
+    entry -> 'metadata', entry -> 'lines', null, null, ledger_private.caller(), path)::ledger_private.draft;
 end;
 $$;
 
@@ -6536,7 +6535,7 @@ begin
   if given ?& array['entry', 'invoice'] then
     perform ledger_private.fail('invalid', 'invoice', 'A schedule posts an entry or issues an invoice, not both.');
   end if;
-  perform ledger_private.check_sides(given -> 'entry', 'entry');
+  perform ledger_private.check_sides(given #> '{entry,lines}', 'entry.lines');
   return given;
 end;
 $$;

@@ -8,7 +8,7 @@ const ENTRIES = 2_500_000;
 export async function fill({ engine }: Bench, book_id: string, entries: number): Promise<void> {
   const loader = await engine.connect("superuser");
   await loader.query(`set session_replication_role = replica; set statement_timeout = 0; set synchronous_commit = off;
-    alter table ledger_private.entries disable trigger has_lines; alter table ledger_private.lines disable trigger balanced`);
+    alter table ledger_private.entries disable trigger whole; alter table ledger_private.lines disable trigger balanced`);
   await loader.query(
     `with loaded as (
        insert into ledger_private.entries (book_id, id, recorded_at, date, line_count, source, key)
@@ -19,7 +19,7 @@ export async function fill({ engine }: Bench, book_id: string, entries: number):
      from loaded, (values (1), (2)) line (number)`,
     [book_id, entries],
   );
-  await loader.query(`alter table ledger_private.entries enable always trigger has_lines;
+  await loader.query(`alter table ledger_private.entries enable always trigger whole;
     alter table ledger_private.lines enable always trigger balanced`);
   await loader.query("vacuum analyze");
   await loader.query("checkpoint");

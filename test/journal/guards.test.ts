@@ -13,9 +13,9 @@ beforeAll(async () => {
   postedId = (await book.entries.post(fee("fee", 100n, { date: "2026-04-01" }))).entry.id;
 });
 
-const entry = (id: number, lineCount = 2) => `
-  insert into ledger_private.entries (book_id, id, date, line_count, source, key)
-  values ('${bookId}', ${id}, '2026-04-01', ${lineCount}, 'manual', '${id}')`;
+const entry = (id: number, lineCount = 2, source = "manual", reverses: string = null) => `
+  insert into ledger_private.entries (book_id, id, date, line_count, source, key, reverses)
+  values ('${bookId}', ${id}, '2026-04-01', ${lineCount}, '${source}', '${id}', ${reverses})`;
 const lines = (id: number | string, amounts: number[], offset = 0) => `
   insert into ledger_private.lines (book_id, entry_id, date, number, account, amount)
   select '${bookId}', ${id}, '2026-04-01', number + ${offset}, 'bank', amount
@@ -48,5 +48,27 @@ describe.for(["origin", "replica"])("in %s mode", (mode) => {
       await expect(run(sql), sql).rejects.toMatchObject(refused("unbalanced"));
     }
     await expect(run(`with entry as (${entry(id)}) ${lines(id, [5, -5])}`)).resolves.toEqual([]);
+  });
+
+  test(`a line needs its entry and its account, and a reversal its original's id for a key (${mode})`, async () => {
+    for (const sql of [
+      lines(-3, [5, -5]),
+      `with entry as (${entry(-3)}) ${lines(-3, [5, -5]).replace("'bank'", "(array['bank', 'none'])[number]")}`,
+      `with entry as (${entry(-3, 2, "void", postedId)}) ${lines(-3, [5, -5])}`,
+      `with entry as (${entry(-3, 2, "void")}) ${lines(-3, [5, -5])}`,
+      `with entry as (${entry(-3, 2, "manual", postedId)}) ${lines(-3, [5, -5])}`,
+    ]) {
+      await expect(run(sql), sql).rejects.toMatchObject(refused("unbalanced"));
+    }
+  });
+
+  test(`an account cannot be deleted or given another code (${mode})`, async () => {
+    for (const sql of [
+      "delete from ledger_private.accounts",
+      "update ledger_private.accounts set code = code || '2'",
+      "update ledger_private.accounts set book_id = book_id",
+    ]) {
+      await expect(run(sql), sql).rejects.toMatchObject(refused("append_only"));
+    }
   });
 });

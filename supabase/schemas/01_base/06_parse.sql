@@ -134,9 +134,8 @@ $$;
 create function ledger_private.as_uuid(value text) returns uuid
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when value like '________-____-____-____-____________'
-    and ltrim(replace(value, '-', ''), '0123456789abcdefABCDEF') = '' and length(replace(value, '-', '')) = 32
-    then value::uuid end;
+  return case translate(value, '123456789abcdefABCDEF', '000000000000000000000')
+    when '00000000-0000-0000-0000-000000000000' then value::uuid end;
 end;
 $$;
 

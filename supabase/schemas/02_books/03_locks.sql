@@ -24,11 +24,12 @@ $$;
 create function ledger_private.lock_book(book_id text, duty text) returns ledger_private.books
 language plpgsql set search_path = '' as $$
 begin
-  if ledger_private.caller() is not null then
-    perform ledger_private.authorize(book_id, duty);
+  -- A stranger never waits for the lock, and loses it with the refusal. Trying first saves one check of two.
+  if current_setting('transaction_isolation') <> 'read committed'
+    or not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id))) then
+    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id))
+    from ledger_private.authorize(book_id, duty) book;
   end if;
-  perform ledger_private.require_read_committed(),
-    pg_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id)));
   return ledger_private.authorize(book_id, duty);
 end;
 $$;

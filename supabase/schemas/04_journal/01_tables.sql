@@ -19,9 +19,7 @@ create table ledger_private.entries (
   primary key (book_id, id),
   constraint entries_once unique (book_id, source, key),
   foreign key (book_id, reverses) references ledger_private.entries,
-  foreign key (book_id, replaces) references ledger_private.entries,
-  -- A reversal's key is its original's id, so entries_once also allows only one void.
-  check (case source when 'void' then key is not distinct from reverses::text else reverses is null end)
+  foreign key (book_id, replaces) references ledger_private.entries
 );
 create index on ledger_private.entries (book_id, date, id);
 create index on ledger_private.entries (book_id, reverses) where reverses is not null;
@@ -37,9 +35,8 @@ create table ledger_private.lines (
   account text collate "C" not null,
   segment text collate "C",
   payer_id bigint,
-  primary key (book_id, entry_id, number),
-  -- None to entries: the trigger `balanced` finds the entry, which is never deleted, and checks more.
-  foreign key (book_id, account) references ledger_private.accounts
+  -- The trigger `balanced` stands for foreign keys to entries and accounts.
+  primary key (book_id, entry_id, number)
 );
 create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);
 

@@ -31,15 +31,15 @@ language sql immutable set search_path = ''
 return '{"memo?": "memo", "metadata?": "metadata",
   "lines": [{"account": "code", "debit?": "amount", "credit?": "amount", "segment?": "code"}, 2, 1000]}'::jsonb;
 
-create function ledger_private.check_sides(entry jsonb, path text) returns void
+create function ledger_private.check_sides(lines jsonb, path text) returns void
 language plpgsql stable set search_path = '' as $$
 begin
-  if entry @? '$.lines[*] ? ((exists(@.debit) && exists(@.credit)) || !(exists(@.debit) || exists(@.credit)))' then
-    perform ledger_private.fail('invalid', field, field || ' must have either a debit or a credit.')
-    from jsonb_array_elements(entry -> 'lines') with ordinality l (line, number),
-      ledger_private.field_path(path, format('lines[%s]', l.number - 1)) field
-    where (l.line ? 'debit') = (l.line ? 'credit');
-  end if;
+  for i in 0 .. coalesce(jsonb_array_length(lines), 0) - 1 loop
+    if (lines -> i ? 'debit') = (lines -> i ? 'credit') then
+      perform ledger_private.fail('invalid', format('%s[%s]', path, i),
+        format('%s[%s] must have either a debit or a credit.', path, i));
+    end if;
+  end loop;
 end;
 $$;
 
@@ -99,48 +99,41 @@ begin
 end;
 $$;
 
-create function ledger_private.is_new(draft ledger_private.draft) returns boolean
-language plpgsql stable set search_path = '' as $$
-begin
-  return (ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is null;
-end;
-$$;
-
--- The rules that a new entry must meet. A retry must replay even if its period has closed since, so each refusal
--- first asks whether the key is taken; a draft that breaks no rule is spared that lookup.
+-- The rules that a new entry must meet. A retry must replay even if its period has closed since, so a key that is
+-- taken is excused.
 create function ledger_private.check_draft(book ledger_private.books, draft ledger_private.draft) returns void
 language plpgsql stable set search_path = '' as $$
 declare
+  field text := ledger_private.field_path(draft.path, 'lines');
   line jsonb;
-  net numeric := 0;
+  debits numeric := 0;
+  credits numeric := 0;
   barred boolean;
 begin
-  if not draft.movable and book.closed_through is not null
-    and coalesce(draft.date, ledger_private.today(book)) <= book.closed_through and ledger_private.is_new(draft) then
+  perform ledger_private.check_sides(draft.lines, field);
+  if (ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is not null then
+    return;
+  elsif not draft.movable then
     perform ledger_private.require_open(book, coalesce(draft.date, ledger_private.today(book)),
       ledger_private.field_path(draft.path, 'date'));
   end if;
 
   for i in 0 .. jsonb_array_length(draft.lines) - 1 loop
     line := draft.lines -> i;
-    net := net + coalesce((line ->> 'debit')::numeric, -(line ->> 'credit')::numeric);
+    debits := debits + coalesce((line ->> 'debit')::numeric, 0);
+    credits := credits + coalesce((line ->> 'credit')::numeric, 0);
     -- Undoing, and what follows from a payment, must always be possible. Modules post to the accounts they manage.
     select (a.archived and draft.source not in ('void', 'billing', 'late_fee'))
       or (a.managed_as is not null and draft.source in ('manual', 'schedule'))
     into barred from ledger_private.accounts a where a.book_id = book.id and a.code = line ->> 'account';
     if barred is not false then
-      perform ledger_private.require_account(book, line ->> 'account',
-        ledger_private.field_path(draft.path, format('lines[%s].account', i)))
-      where ledger_private.is_new(draft);
+      perform ledger_private.require_account(book, line ->> 'account', format('%s[%s].account', field, i));
     end if;
   end loop;
 
-  if net <> 0 then
+  if debits <> credits then
     perform ledger_private.fail('unbalanced', field,
-      format('%s has debits of %s and credits of %s. They must be equal.',
-      field, coalesce(sum((l ->> 'debit')::numeric), 0), coalesce(sum((l ->> 'credit')::numeric), 0)))
-    from jsonb_array_elements(draft.lines) l, ledger_private.field_path(draft.path, 'lines') field
-    where ledger_private.is_new(draft) group by field;
+      format('%s has debits of %s and credits of %s. They must be equal.', field, debits, credits));
   end if;
 end;
 $$;

@@ -1,10 +1,9 @@
 create type ledger_private.written as (entry ledger_private.entries, lines jsonb, replayed boolean);
 
--- The entry that holds a draft's key, provided that it has the draft's content.
-create function ledger_private.replay(draft ledger_private.draft) returns ledger_private.entries
+-- Returns if a draft has the content of the entry that holds its key.
+create function ledger_private.require_replay(draft ledger_private.draft, entry ledger_private.entries) returns void
 language plpgsql stable set search_path = '' as $$
 declare
-  entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
   first_date date := coalesce(entry.true_date, entry.date);
 begin
   if draft.source = 'void' and draft.memo <> entry.memo then
@@ -18,35 +17,24 @@ begin
     jsonb_build_object('date', first_date, 'memo', entry.memo,
       'metadata', entry.metadata, 'lines', ledger_private.lines_json(entry), 'replaces', entry.replaces::text),
     draft.path);
-  return entry;
 end;
 $$;
 
--- The row that a draft would become.
-create function ledger_private.prepare_entry(book ledger_private.books, draft ledger_private.draft)
-returns ledger_private.entries
+-- What became of a draft that was offered under an id: it was replayed, or it is new and its subscribers are told.
+create function ledger_private.follow_up(draft ledger_private.draft, offered_id bigint) returns ledger_private.written
 language plpgsql set search_path = '' as $$
 declare
-  wanted_on date := coalesce(draft.date, ledger_private.today(book));
-  lands_on date := greatest(wanted_on, book.closed_through + 1);
-begin
-  return row(
-    book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on, jsonb_array_length(draft.lines),
-    draft.source, draft.key, draft.memo, draft.metadata,
-    nullif(coalesce(draft.true_date, wanted_on), lands_on),
-    draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
-end;
-$$;
-
-create function ledger_private.announce_entry(book ledger_private.books, entry ledger_private.entries) returns void
-language plpgsql set search_path = '' as $$
-declare
+  entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
+  book ledger_private.books := (select b from ledger_private.books b where b.id = draft.book_id);
   event text := case entry.source when 'void' then 'entry.voided' else 'entry.posted' end;
 begin
-  if ledger_private.is_heard(book, event) then
+  if entry.id <> offered_id then
+    perform ledger_private.require_replay(draft, entry);
+  elsif ledger_private.is_heard(book, event) then
     perform ledger_private.announce(book, event, entry.id::text,
       jsonb_build_object('entry', ledger_private.entry_json(entry)));
   end if;
+  return row(entry, draft.lines, entry.id <> offered_id)::ledger_private.written;
 end;
 $$;
 
@@ -59,32 +47,50 @@ language plpgsql set search_path = '' set enable_seqscan = off set jit = off set
 as $$
 declare
   draft ledger_private.draft;
+  wanted_on date;
+  lands_on date;
   entry ledger_private.entries;
   line jsonb;
+  amount bigint;
+  net numeric;
+  ordinary boolean;
   entry_rows ledger_private.entries[];
   line_rows ledger_private.lines[];
-  subscribers ledger_private.books[];
-  inserted bigint[];
-  new_count integer := 0;
+  lines_written integer;
+  subscribed boolean;
   results ledger_private.written[] := array[]::ledger_private.written[];
 begin
-  for i in 1 .. cardinality(drafts) loop
-    draft := drafts[i];
+  foreach draft in array drafts loop
     if book.id is distinct from draft.book_id then
       select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    perform ledger_private.check_draft(book, draft);
-    entry := ledger_private.prepare_entry(book, draft);
-    entry_rows[i] := entry;
+    wanted_on := coalesce(draft.date, ledger_private.today(book));
+    lands_on := greatest(wanted_on, book.closed_through + 1);
+    entry := row(book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on,
+      jsonb_array_length(draft.lines), draft.source, draft.key, draft.memo, draft.metadata,
+      nullif(coalesce(draft.true_date, wanted_on), lands_on),
+      draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
+
+    -- A balanced entry on an open day and on ordinary accounts can break no rule, and is spared 50 µs of checks.
+    ordinary := lands_on = wanted_on;
+    net := 0;
     for number in 1 .. entry.line_count loop
       line := draft.lines -> (number - 1);
-      line_rows := array_append(line_rows, row(book.id, entry.id,
-        coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint), entry.date, number,
+      amount := coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint);
+      line_rows := array_append(line_rows, row(book.id, entry.id, amount, lands_on, number,
         line ->> 'account', line ->> 'segment', (line ->> 'payer_id')::bigint)::ledger_private.lines);
+      perform from ledger_private.accounts a
+      where a.book_id = book.id and a.code = line ->> 'account' and not a.archived and a.managed_as is null;
+      ordinary := ordinary and found and (line ? 'debit') <> (line ? 'credit');
+      net := net + amount;
     end loop;
-    if book.subscribed <> '{}' then
-      subscribers[i] := book;
+    if not ordinary or net <> 0 then
+      perform ledger_private.check_draft(book, draft);
     end if;
+
+    entry_rows := array_append(entry_rows, entry);
+    results := array_append(results, row(entry, draft.lines, false)::ledger_private.written);
+    subscribed := subscribed or book.subscribed <> '{}';
   end loop;
 
   with new_entries as (
@@ -92,25 +98,17 @@ begin
     insert into ledger_private.entries select * from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id
     on conflict on constraint entries_once do nothing
     returning id
-  ), new_lines as (
-    -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
-    insert into ledger_private.lines select * from unnest(line_rows) l
-    where (l.entry_id in (select n.id from new_entries n)) is true
   )
-  select array(select n.id from new_entries n order by n.id) into inserted;
+  -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
+  insert into ledger_private.lines select * from unnest(line_rows) l
+  where (l.entry_id in (select n.id from new_entries n)) is true;
+  get diagnostics lines_written = row_count;
 
-  -- Both lists are in order of id.
-  for i in 1 .. cardinality(drafts) loop
-    if entry_rows[i].id = inserted[new_count + 1] then
-      new_count := new_count + 1;
-      results[i] := row(entry_rows[i], drafts[i].lines, false)::ledger_private.written;
-      if subscribers[i].id is not null then
-        perform ledger_private.announce_entry(subscribers[i], entry_rows[i]);
-      end if;
-    else
-      results[i] := row(ledger_private.replay(drafts[i]), drafts[i].lines, true)::ledger_private.written;
-    end if;
-  end loop;
+  if lines_written < cardinality(line_rows) or subscribed then
+    for i in 1 .. cardinality(drafts) loop
+      results[i] := ledger_private.follow_up(drafts[i], entry_rows[i].id);
+    end loop;
+  end if;
   return results;
 end;
 $$;

@@ -19,7 +19,7 @@ begin
   if given ?& array['entry', 'invoice'] then
     perform ledger_private.fail('invalid', 'invoice', 'A schedule posts an entry or issues an invoice, not both.');
   end if;
-  perform ledger_private.check_sides(given -> 'entry', 'entry');
+  perform ledger_private.check_sides(given #> '{entry,lines}', 'entry.lines');
   return given;
 end;
 $$;

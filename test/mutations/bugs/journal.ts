@@ -61,8 +61,8 @@ export default [
     edits: [
       edit(
         "04_journal/04_drafts.sql",
-        "(ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is null",
-        "true",
+        "(ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is not null",
+        "false",
       ),
     ],
     caughtBy: ["test/journal/journal.test.ts", "a retry replays after its period has closed"],
