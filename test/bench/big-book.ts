@@ -1,4 +1,4 @@
-import { race, rate } from "./pgbench.ts";
+import { busyRate, race, rate } from "./pgbench.ts";
 import { bookOfFifty, singlePosts } from "./posting.ts";
 import { type Bench, freshLedger, percent, report, times } from "./support.ts";
 
@@ -83,8 +83,8 @@ export default async function bigBook(bench: Bench): Promise<void> {
   );
 
   const posts = await race({
-    big: () => rate(singlePosts(bench, book_id)),
-    empty: () => rate(singlePosts(small, empty.book_id)),
+    big: () => busyRate(singlePosts(bench, book_id)),
+    empty: () => busyRate(singlePosts(small, empty.book_id)),
   });
   const share = posts.ratio("big", "empty");
   report(

@@ -14,8 +14,8 @@ export interface Load {
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
 
-/** Transactions a second. pgbench, because a client in Node would take a good part of the cores. */
-export async function rate({ url, script, caller }: Load, flags = ["--client=20", "--time=3"]): Promise<number> {
+/** A client in Node would take a good part of the cores. */
+function pgbench({ url, script, caller }: Load, flags: string[]) {
   const session = !caller
     ? ""
     : caller === "service_role"
@@ -26,7 +26,19 @@ export async function rate({ url, script, caller }: Load, flags = ["--client=20"
     env: { ...process.env, PGOPTIONS: session },
   });
   run.child.stdin.end(script);
-  return Number(/^tps = ([\d.]+)/m.exec((await run).stdout)[1]);
+  return run;
+}
+
+/** Transactions a second. */
+export async function rate(load: Load, flags: string[]): Promise<number> {
+  return Number(/^tps = ([\d.]+)/m.exec((await pgbench(load, flags)).stdout)[1]);
+}
+
+/** The same for 20 clients, less the first second, in which new connections plan what a pool's have planned already. */
+export async function busyRate(load: Load): Promise<number> {
+  const { stderr } = await pgbench(load, ["--client=20", "--time=4", "--progress=1"]);
+  const seconds = [...stderr.matchAll(/^progress: .* ([\d.]+) tps/gm)].slice(1);
+  return seconds.reduce((sum, [, tps]) => sum + Number(tps), 0) / seconds.length;
 }
 
 /** Runs the loads in turn, round after round, so that all meet the same noise. */

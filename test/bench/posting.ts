@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import pg from "pg";
-import { type Load, race, rate } from "./pgbench.ts";
-import { type Bench, percent, report, times, whole } from "./support.ts";
+import { busyRate, type Load, race, rate } from "./pgbench.ts";
+import { type Bench, freshLedger, percent, report, times, whole } from "./support.ts";
 
 const ANY_TWO = "\\set debit random(1, 50)\n\\set credit 1 + (:debit + random(0, 48)) % 50\n";
 const THROUGH_ONE = "\\set debit 1\n\\set credit random(2, 50)\n";
 
+/** As text to be parsed, which is how PostgREST hands it over. */
 const entry = (debit: string, credit: string) =>
-  `jsonb_build_object('key', gen_random_uuid(), 'lines', jsonb_build_array(
-     jsonb_build_object('account', 'a' || ${debit}, 'debit', '100'), jsonb_build_object('account', 'a' || ${credit}, 'credit', '100')))`;
+  `concat('{"key": "', gen_random_uuid(), '", "lines": [{"account": "a', ${debit}, '", "debit": "100"}, ',
+     '{"account": "a', ${credit}, '", "credit": "100"}]}')::jsonb`;
 
 /** Accounts a1 to a50, and an accountant. */
 export async function bookOfFifty({ createBook, query, engine, rpc }: Bench) {
@@ -25,7 +26,7 @@ export async function bookOfFifty({ createBook, query, engine, rpc }: Bench) {
 }
 
 export function singlePosts(bench: Bench, book_id: string, accounts = ANY_TWO, caller = "service_role"): Load {
-  const script = `${accounts}select ledger.post_entry('${book_id}', ${entry(":debit::integer", ":credit::integer")});`;
+  const script = `${accounts}select ledger.post_entry('${book_id}', ${entry(":debit::text", ":credit::text")});`;
   return { url: bench.engine.url(), script, caller };
 }
 
@@ -41,13 +42,21 @@ async function openPeer() {
   const ids = `('{${rows.map(({ id }) => id)}}'::text[])`;
   const call = `select id from pgledger_create_transfer(${ids}[:debit::integer], ${ids}[:credit::integer], 100);`;
   return {
-    load: (accounts: string) => () => rate({ url, script: accounts + call }),
+    load: (accounts: string) => () => busyRate({ url, script: accounts + call }),
     async bytes(): Promise<number> {
       const sql = `select (pg_total_relation_size('pgledger_transfers') + pg_total_relation_size('pgledger_entries'))
         / count(*) as bytes from pgledger_transfers`;
       return Number((await client.query(sql).finally(() => client.end())).rows[0].bytes);
     },
   };
+}
+
+async function bytesAnEntry({ query }: Bench): Promise<number> {
+  const [{ bytes }] = await query(
+    `select (pg_total_relation_size('ledger_private.entries') + pg_total_relation_size('ledger_private.lines'))
+     / count(*) as bytes from ledger_private.entries`,
+  );
+  return Number(bytes);
 }
 
 export default async function posting(bench: Bench): Promise<void> {
@@ -57,9 +66,11 @@ export default async function posting(bench: Bench): Promise<void> {
   const peer = await openPeer();
 
   const baseline = (accounts: string) => () =>
-    rate({ url, script: `${accounts}select baseline.post(gen_random_uuid()::text, :debit, :credit, 100);` });
-  const ours = (accounts: string, caller?: string) => () => rate(singlePosts(bench, book_id, accounts, caller));
-  const batch = `select length(ledger.post_entries('${book_id}',
+    busyRate({ url, script: `${accounts}select baseline.post(gen_random_uuid()::text, :debit, :credit, 100);` });
+  const ours = (accounts: string, caller?: string) => () => busyRate(singlePosts(bench, book_id, accounts, caller));
+  // Batches get a database of their own, so that the disk of each way of posting can be measured.
+  const bulk = await freshLedger(bench.cluster);
+  const batch = `select length(ledger.post_entries('${(await bookOfFifty(bulk)).book_id}',
     (select jsonb_agg(${entry("(1 + n % 50)", "(1 + (n + 7) % 50)")}) from generate_series(1, 1000) n))::text);`;
 
   const { of, ratio } = await race({
@@ -67,7 +78,8 @@ export default async function posting(bench: Bench): Promise<void> {
     ours: ours(ANY_TWO),
     ...(peer && { peer: peer.load(ANY_TWO) }),
     batches: async () =>
-      1000 * (await rate({ url, script: batch, caller: "service_role" }, ["--client=2", "--time=3"])),
+      1000 *
+      (await rate({ url: bulk.engine.url(), script: batch, caller: "service_role" }, ["--client=2", "--time=3"])),
     hotBaseline: baseline(THROUGH_ONE),
     hot: ours(THROUGH_ONE),
     member: ours(THROUGH_ONE, user_id),
@@ -80,14 +92,11 @@ export default async function posting(bench: Bench): Promise<void> {
   report("the same, by a signed-in member", share("member", "hotBaseline"));
   report("batches of 1,000, 2 clients, per entry", share("batches", "baseline"));
 
-  const [{ bytes }] = await bench.query(
-    `select (pg_total_relation_size('ledger_private.entries') + pg_total_relation_size('ledger_private.lines'))
-     / count(*) as bytes from ledger_private.entries`,
-  );
+  const [bytes, bulkBytes] = [await bytesAnEntry(bench), await bytesAnEntry(bulk).finally(bulk.close)];
   const peerBytes = (await peer?.bytes()) ?? 750;
   report(
     "disk for a two-line entry, with indexes and key",
-    `${whole(bytes)} bytes`,
+    `${whole(bytes)} bytes; ${whole(bulkBytes)} in batches`,
     `pgledger's ${peer ? "" : "usual "}${peerBytes}`,
     bytes <= peerBytes,
   );

@@ -1,8 +1,9 @@
-import { race, rate } from "./pgbench.ts";
+import { busyRate, race, rate } from "./pgbench.ts";
 import { bookOfFifty, singlePosts } from "./posting.ts";
 import { type Bench, percent, report, whole } from "./support.ts";
 
-const STUDENTS = 6000;
+/** More than the rounds can pay. */
+const INVOICES = 12_000;
 
 /** Each payment meets an invoice of three fee heads, posts its gateway fee and takes a receipt's number. */
 export default async function webhook(bench: Bench): Promise<void> {
@@ -10,7 +11,7 @@ export default async function webhook(bench: Bench): Promise<void> {
   const terms = { gateway: "razorpay", mode: "live", merchant_id: "acc_bench", secrets: {} };
   const { connection } = await bench.rpc("connect_gateway", { book_id, connection: terms });
   const lines = ["tuition", "transport_fees", "exam_fees"].map((account) => ({ account, amount: "5000" }));
-  for (let first = 1; first <= STUDENTS; first += 500) {
+  for (let first = 1; first <= INVOICES; first += 500) {
     await bench.query(
       `select ledger.create_payer($1, jsonb_build_object('code', 'P' || n, 'name', 'Payer')),
          ledger.issue_invoice($1, jsonb_build_object('key', 'i' || n, 'payer', 'P' || n, 'lines', $3::jsonb,
@@ -20,17 +21,21 @@ export default async function webhook(bench: Bench): Promise<void> {
       [book_id, connection.id, JSON.stringify(lines), first],
     );
   }
-  await bench.query("create sequence paid; grant usage on sequence paid to service_role; analyze");
+  await bench.query("create sequence paid; grant usage on sequence paid to service_role");
 
   const about = "'reference', 'pay_' || n, 'at', extract(epoch from now())::bigint";
   const script = `select ledger.receive_gateway_event('${connection.id}', jsonb_build_object('type', 'payment.captured',
     'body', repeat(md5(n::text), 50), 'facts', jsonb_build_array(
       jsonb_build_object('kind', 'payment', 'amount', 15000, 'order', 'o' || n, ${about}),
       jsonb_build_object('kind', 'gateway_fee', 'amount', 354, 'tax', 54, 'payment', 'pay_' || n, ${about})))) from nextval('paid') n;`;
+  const load = { url: bench.engine.url(), script, caller: "service_role" };
+  // A school's first payments, and the statistics that autovacuum would then gather within a minute.
+  await rate(load, ["--client=1", "--transactions=500"]);
+  await bench.query("analyze");
+
   const { of, ratio } = await race({
-    posts: () => rate(singlePosts(bench, book_id)),
-    webhooks: () =>
-      rate({ url: bench.engine.url(), script, caller: "service_role" }, ["--client=20", "--transactions=50"]),
+    posts: () => busyRate(singlePosts(bench, book_id)),
+    webhooks: () => busyRate(load),
   });
 
   const [{ unmet }] = await bench.query(
