@@ -200,7 +200,7 @@ begin
     when kind = 'memo' then null
     when kind = 'body' then case when value !~ '^[A-Za-z0-9+/]*={0,2}$' or length(value) % 4 <> 0 then 'base64' end
     when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
-    when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
+    when kind = 'id' then case when ledger_private.as_id(value) is null then 'an id that the ledger gave' end
     when kind = 'uuid' then case when ledger_private.as_uuid(value) is null then 'a UUID' end
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'
@@ -400,7 +400,8 @@ $$;
 create function ledger_private.as_id(value text) returns bigint
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when ledger_private.unmet_by_text(value, 'id') is null then value::bigint end;
+  return case when ltrim(value, '0123456789') = '' and value not like '0%' and length(value) between 1 and 18
+    then value::bigint end;
 end;
 $$;
 
@@ -664,7 +665,9 @@ create table ledger_private.settings (
 alter table ledger_private.settings enable row level security;
 
 create table ledger_private.books (
-  id uuid primary key default gen_random_uuid(),
+  -- Random, so that it cannot be guessed or match a book of another project. A UUID would add 120 bytes to each entry.
+  id bigint primary key
+    default 100000000000000000 + ('x' || encode(extensions.gen_random_bytes(8), 'hex'))::bit(59)::bigint,
   -- A book's key is unique per first owner; the nil UUID stands for none.
   key_owner uuid not null,
   key text not null,
@@ -691,7 +694,7 @@ create table ledger_private.books (
 create index on ledger_private.books (id) where closed_through > sealed_through;
 
 create table ledger_private.members (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   user_id uuid not null references auth.users on delete cascade,
   role text not null check (role in ('owner', 'accountant', 'payroll', 'auditor')),
   primary key (book_id, user_id)
@@ -699,7 +702,7 @@ create table ledger_private.members (
 create index on ledger_private.members (user_id);
 
 create table ledger_private.accounts (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   code text collate "C" not null,
   type text not null check (type in ('asset', 'liability', 'equity', 'income', 'expense')),
   name text not null,
@@ -711,7 +714,7 @@ create table ledger_private.accounts (
 
 -- What each key was first used for. Entries keep theirs on their own row, which halves their size.
 create table ledger_private.keys (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   scope text collate "C" not null,
   key text collate "C" not null,
   id bigint not null default nextval('ledger_private.ids'),
@@ -799,7 +802,7 @@ create function ledger_private.authorize(book_id text, duty text) returns ledger
 language plpgsql stable security definer set search_path = '' as $$
 declare
   caller uuid := ledger_private.caller();
-  wanted uuid := ledger_private.as_uuid(book_id);
+  wanted bigint := ledger_private.as_id(book_id);
   book ledger_private.books;
   held text;
 begin
@@ -819,7 +822,7 @@ begin
 end;
 $$;
 
-create function ledger_private.my_books(duty text) returns uuid[]
+create function ledger_private.my_books(duty text) returns bigint[]
 language plpgsql stable security definer set search_path = '' as $$
 begin
   return array(
@@ -835,7 +838,7 @@ language plpgsql set search_path = '' as $$
 begin
   execute format('alter table %s enable row level security', target);
   execute format('create policy members_read on %s for select to authenticated
-    using (%I = any ((select ledger_private.my_books(%L))::uuid[]))', target, book, duty);
+    using (%I = any ((select ledger_private.my_books(%L))::bigint[]))', target, book, duty);
 end;
 $$;
 
@@ -847,13 +850,7 @@ call ledger_private.show_to_members('ledger_private.accounts');
 
 -- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
 -- account, the members) takes it alone, so no writer acts on rules that have since changed.
-
-create function ledger_private.lock_key(book_id uuid) returns bigint
-language plpgsql immutable set search_path = '' as $$
-begin
-  return uuid_hash_extended(book_id, 0);
-end;
-$$;
+-- The lock's key is the book's id, which is random, and so stays clear of an app's own advisory locks.
 
 create function ledger_private.require_read_committed() returns void
 language plpgsql stable set search_path = '' as $$
@@ -873,8 +870,8 @@ language plpgsql set search_path = '' as $$
 begin
   -- A stranger never waits for the lock, and loses it with the refusal. Trying first saves one check of two.
   if current_setting('transaction_isolation') <> 'read committed'
-    or not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id))) then
-    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id))
+    or not pg_try_advisory_xact_lock_shared(ledger_private.as_id(book_id)) then
+    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(book.id)
     from ledger_private.authorize(book_id, duty) book;
   end if;
   return ledger_private.authorize(book_id, duty);
@@ -887,7 +884,7 @@ language plpgsql set search_path = '' set lock_timeout = '2s' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, duty);
 begin
-  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book.id));
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(book.id);
   return ledger_private.authorize(book_id, duty);
 end;
 $$;
@@ -1145,7 +1142,7 @@ create function ledger_private.book_json(book ledger_private.books) returns json
 language plpgsql stable set search_path = '' as $$
 begin
   return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
-    'today', ledger_private.today(book),
+    'id', book.id::text, 'today', ledger_private.today(book),
     'role', (select m.role from ledger_private.members m
              where m.book_id = (book).id and m.user_id = ledger_private.caller()));
 end;
@@ -1242,12 +1239,12 @@ call ledger_private.publish('get_book', 'Reads a book, with its today and the ca
 create function ledger_private.list_books(filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
 declare
-  visible uuid[] := case when ledger_private.caller() is not null then ledger_private.my_books('read') end;
-  given jsonb := ledger_private.parse_filter(filter, '{}', 'uuid');
+  visible bigint[] := case when ledger_private.caller() is not null then ledger_private.my_books('read') end;
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
 begin
   return ledger_private.page(array(
     select ledger_private.book_json(b) from ledger_private.books b
-    where (visible is null or b.id = any (visible)) and (not given ? 'cursor' or b.id > (given ->> 'cursor')::uuid)
+    where (visible is null or b.id = any (visible)) and (not given ? 'cursor' or b.id > (given ->> 'cursor')::bigint)
     order by b.id limit ledger_private.fetch_size(given)), given, 'id');
 end;
 $$;
@@ -1371,10 +1368,10 @@ begin
 end;
 $$;
 
-create function ledger_private.sign_link(book_id uuid, purpose text, subject text, days integer) returns text
+create function ledger_private.sign_link(book_id bigint, purpose text, subject text, days integer) returns text
 language plpgsql stable set search_path = '' as $$
 declare
-  body text := concat_ws('.', replace(book_id::text, '-', ''), subject,
+  body text := concat_ws('.', book_id, subject,
     extract(epoch from ledger_private.now())::bigint + days * 86400);
 begin
   return body || '.' || left(ledger_private.link_signature(purpose, body), 32);
@@ -1382,20 +1379,20 @@ end;
 $$;
 
 -- For the Edge Functions, which call as the operator on behalf of whoever holds the link.
-create function ledger_private.open_link(token text, purpose text, out book_id uuid, out subject text)
+create function ledger_private.open_link(token text, purpose text, out book_id bigint, out subject text)
 language plpgsql stable set search_path = '' as $$
 declare
   parts text[];
 begin
   perform ledger_private.require_operator();
-  parts := regexp_match(left(token, 200), '^(([0-9a-f]{32})\.([0-9-]+)\.([0-9]{1,12}))\.([0-9a-f]{32})$');
+  parts := regexp_match(left(token, 200), '^(([0-9]{1,18})\.([0-9-]+)\.([0-9]{1,12}))\.([0-9a-f]{32})$');
   -- Digests, so that the time taken to compare tells nothing.
   if (md5(parts[5]) = md5(left(ledger_private.link_signature(purpose, parts[1]), 32))) is not true then
     perform ledger_private.fail('bad_token', 'token', 'This link is not valid. Check that it was copied whole.');
   elsif to_timestamp(parts[4]::bigint) <= ledger_private.now() then
     perform ledger_private.fail('link_expired', 'token', 'This link has expired. Ask for a new one.');
   end if;
-  book_id := parts[2]::uuid;
+  book_id := parts[2]::bigint;
   subject := parts[3];
 end;
 $$;
@@ -1404,7 +1401,7 @@ $$;
 
 -- Slow or outside work. A task is written in the transaction that causes it, and the worker does it after the commit.
 create table ledger_private.tasks (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null default nextval('ledger_private.ids'),
   kind text collate "C" not null,
   key text collate "C" not null,
@@ -1453,7 +1450,7 @@ $$;
 
 -- Adds a task, unless its key has had one before.
 create function ledger_private.add_task(
-  book_id uuid, kind text, key text, lane text, payload jsonb, repeatable boolean default true,
+  book_id bigint, kind text, key text, lane text, payload jsonb, repeatable boolean default true,
   wait interval default '0'
 ) returns void
 language plpgsql set search_path = '' as $$
@@ -1544,7 +1541,7 @@ begin
       run_at = ledger_private.now() + interval '1 second' * (given -> 'lease_seconds')::integer
     from locked l where t.book_id = l.book_id and t.id = l.id returning t.*
   )
-  select coalesce(jsonb_agg(jsonb_build_object('book_id', l.book_id, 'id', l.id::text, 'attempt', l.attempts,
+  select coalesce(jsonb_agg(jsonb_build_object('book_id', l.book_id::text, 'id', l.id::text, 'attempt', l.attempts,
     'kind', l.kind, 'payload', l.payload)), '[]') into claimed from leased l;
   return jsonb_build_object('tasks', claimed);
 end;
@@ -1661,7 +1658,7 @@ call ledger_private.publish('cancel_task', 'Gives up a task that is neither runn
 -- supabase/schemas/03_tasks/04_app_webhooks.sql
 
 create table ledger_private.endpoints (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   url text not null,
   events text[] not null,
@@ -1694,7 +1691,8 @@ language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.add_task(book.id, 'app_webhook', concat_ws(':', event, subject, e.id), e.id::text,
     jsonb_build_object('endpoint_id', e.id::text, 'body', jsonb_build_object(
-      'type', event, 'timestamp', ledger_private.now(), 'data', data || jsonb_build_object('book_id', book.id))::text))
+      'type', event, 'timestamp', ledger_private.now(),
+      'data', data || jsonb_build_object('book_id', book.id::text))::text))
   from ledger_private.endpoints e where e.book_id = book.id and e.active and event = any (e.events);
 end;
 $$;
@@ -1842,7 +1840,7 @@ $$;
 
 -- The indexes that grow at their end are packed to 95%, not 90%, which saves 16 bytes an entry.
 create table ledger_private.entries (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null,
   recorded_at timestamptz not null default ledger_private.now(),
   date date not null,
@@ -1869,7 +1867,7 @@ create index on ledger_private.entries (book_id, reverses) where reverses is not
 create index on ledger_private.entries (book_id, source_id) where source_id is not null;
 
 create table ledger_private.lines (
-  book_id uuid not null,
+  book_id bigint not null,
   entry_id bigint not null,
   -- Debits are positive, credits negative.
   amount bigint not null check (amount <> 0),
@@ -1991,7 +1989,7 @@ begin
 end;
 $$;
 
-create function ledger_private.find_entry(book_id uuid, entry_id text) returns ledger_private.entries
+create function ledger_private.find_entry(book_id bigint, entry_id text) returns ledger_private.entries
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 declare
   wanted bigint := ledger_private.as_id(entry_id);
@@ -2005,7 +2003,7 @@ begin
 end;
 $$;
 
-create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
+create function ledger_private.entry_by_key(book_id bigint, source text, key text) returns ledger_private.entries
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 begin
   return (
@@ -2018,7 +2016,7 @@ $$;
 
 -- An entry on its way to the writer.
 create type ledger_private.draft as (
-  book_id uuid,
+  book_id bigint,
   source text,
   key text,
   source_id bigint,
@@ -2034,7 +2032,7 @@ create type ledger_private.draft as (
   path text -- where the caller's input held it, for errors
 );
 
-create function ledger_private.new_draft(book_id uuid, source text, fields jsonb) returns ledger_private.draft
+create function ledger_private.new_draft(book_id bigint, source text, fields jsonb) returns ledger_private.draft
 language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_populate_record(null::ledger_private.draft, jsonb_build_object(
@@ -2450,7 +2448,7 @@ call ledger_private.publish('amend_entry', 'Voids an entry and posts its replace
 -- supabase/schemas/04_journal/08_periods.sql
 
 create table ledger_private.period_events (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null default nextval('ledger_private.ids'),
   action text not null check (action in ('close', 'reopen')),
   -- The last closed day once this had happened.
@@ -2530,7 +2528,7 @@ call ledger_private.publish('list_period_events', 'Lists closes and reopenings, 
 
 -- After a close, the sweep fixes the period's totals and a hash that is chained to the period before.
 create table ledger_private.seals (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null default nextval('ledger_private.ids'),
   previous_id bigint,
   through date not null,
@@ -2546,7 +2544,7 @@ create unique index on ledger_private.seals (book_id, through) where reopened_at
 
 -- Each account's net debits from the beginning through the seal, so that a balance need not read closed history.
 create table ledger_private.sealed_totals (
-  book_id uuid not null,
+  book_id bigint not null,
   seal_id bigint not null,
   account text collate "C" not null,
   net_debits numeric not null,
@@ -2568,7 +2566,7 @@ end;
 $$;
 
 -- An account's net debits through a day, from a seal no later than that (or none) and the lines since.
-create function ledger_private.net_debits(book_id uuid, code text, seal ledger_private.seals, day date) returns numeric
+create function ledger_private.net_debits(book_id bigint, code text, seal ledger_private.seals, day date) returns numeric
 language plpgsql stable set search_path = '' as $$
 begin
   return coalesce((
@@ -2761,7 +2759,7 @@ $$;
 create extension if not exists btree_gist with schema extensions;
 
 create table ledger_private.employees (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   code text collate "C" not null,
   name text not null,
@@ -2775,7 +2773,7 @@ create table ledger_private.employees (
 create index on ledger_private.employees (user_id) where user_id is not null;
 
 create table ledger_private.pay_components (
-  book_id uuid not null,
+  book_id bigint not null,
   code text collate "C" not null,
   kind text not null check (kind in ('earning', 'deduction', 'employer')),
   name text not null,
@@ -2787,7 +2785,7 @@ create table ledger_private.pay_components (
 );
 
 create table ledger_private.pay_runs (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   key text not null,
   state text not null check (state in ('posted', 'voided')),
@@ -2822,7 +2820,7 @@ create unique index one_replacement_a_period
 on ledger_private.pay_runs (book_id, replaces, pay_group, period_start, period_end) where replaces is not null;
 
 create table ledger_private.paychecks (
-  book_id uuid not null,
+  book_id bigint not null,
   run_id bigint not null,
   employee_id bigint not null,
   segment text,
@@ -2839,7 +2837,7 @@ create table ledger_private.paychecks (
 create index on ledger_private.paychecks (book_id, employee_id, run_id);
 
 create table ledger_private.paycheck_lines (
-  book_id uuid not null,
+  book_id bigint not null,
   run_id bigint not null,
   employee_id bigint not null,
   amount bigint not null check (amount <> 0),
@@ -2851,7 +2849,7 @@ create table ledger_private.paycheck_lines (
 
 -- Year-to-date is the sum of these signed rows. A void or a corrected opening appends the opposite row.
 create table ledger_private.year_to_date_rows (
-  book_id uuid not null,
+  book_id bigint not null,
   employee_id bigint not null,
   -- The pay run's id, or the opening's.
   source_id bigint not null,
@@ -2864,7 +2862,7 @@ create table ledger_private.year_to_date_rows (
 );
 
 create table ledger_private.pay_drafts (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   key text not null,
   state text not null default 'draft' check (state in ('draft', 'posted', 'discarded')),
@@ -2892,7 +2890,7 @@ language plpgsql set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'payroll');
 begin
-  perform pg_advisory_xact_lock(uuid_hash_extended(book.id, 1));
+  perform pg_advisory_xact_lock(hashtextextended('payroll' || book.id, 0));
   return book;
 end;
 $$;
@@ -3753,12 +3751,12 @@ call ledger_private.publish('set_opening_figures',
 -- supabase/schemas/05_payroll/11_read.sql
 
 -- The payroll role reads everyone's pay, and a linked user their own. `only_own` is null for the former.
-create function ledger_private.pay_reader(book_id text, employee text, out book uuid, out only_own bigint[])
+create function ledger_private.pay_reader(book_id text, employee text, out book bigint, out only_own bigint[])
 language plpgsql stable set search_path = '' as $$
 declare
   caller uuid := ledger_private.caller();
 begin
-  book := ledger_private.as_uuid(book_id);
+  book := ledger_private.as_id(book_id);
   if book <> all (ledger_private.my_books('payroll')) then
     select array_agg(e.id) into only_own from ledger_private.employees e
     where e.user_id = caller and e.book_id = book and (employee is null or e.code = employee);
@@ -3895,7 +3893,7 @@ call ledger_private.publish('payslip_document', 'What a signed link''s payslip s
 -- supabase/schemas/06_billing/01_tables.sql
 
 create table ledger_private.payers (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   code text collate "C" not null,
   name text not null,
@@ -3910,7 +3908,7 @@ create index on ledger_private.lines (book_id, payer_id, date, entry_id) where p
 create index on ledger_private.accounts (book_id, managed_as) where managed_as is not null;
 
 create table ledger_private.invoices (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null,
   payer_id bigint not null,
   key text not null,
@@ -3937,7 +3935,7 @@ create index on ledger_private.invoices (next_fee_at) where next_fee_at is not n
 
 -- Whatever can meet an invoice.
 create table ledger_private.credits (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null,
   payer_id bigint not null,
   kind text not null check (kind in ('payment', 'credit_note', 'write_off', 'opening')),
@@ -3959,7 +3957,7 @@ create index on ledger_private.credits (book_id, payer_id, id);
 
 -- Part of a credit taken back or, if negative, restored (a refund that failed, a dispute won).
 create table ledger_private.returns (
-  book_id uuid not null,
+  book_id bigint not null,
   credit_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   step_id bigint not null,
@@ -3974,7 +3972,7 @@ create table ledger_private.returns (
 
 -- Every change in what is owed on an invoice. Their sum as of any day is the receivable account's balance.
 create table ledger_private.dues (
-  book_id uuid not null,
+  book_id bigint not null,
   payer_id bigint not null,
   invoice_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
@@ -3995,7 +3993,7 @@ create index on ledger_private.dues (book_id, credit_id) where credit_id is not 
 
 -- A row, not a sequence: a rollback must give its number back.
 create table ledger_private.counters (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   prefix text collate "C" not null,
   last_number integer not null,
   primary key (book_id, prefix)
@@ -4032,7 +4030,7 @@ $$;
 
 -- supabase/schemas/06_billing/02_payers.sql
 
-create function ledger_private.billing_account(book_id uuid, purpose text) returns text
+create function ledger_private.billing_account(book_id bigint, purpose text) returns text
 language plpgsql stable set search_path = '' as $$
 begin
   return (select a.code from ledger_private.accounts a
@@ -4077,7 +4075,7 @@ begin
 end;
 $$;
 
-create function ledger_private.payer_code(book_id uuid, payer_id bigint) returns text
+create function ledger_private.payer_code(book_id bigint, payer_id bigint) returns text
 language plpgsql stable set search_path = '' as $$
 begin
   return (select p.code from ledger_private.payers p where p.book_id = payer_code.book_id and p.id = payer_id);
@@ -4143,7 +4141,7 @@ call ledger_private.publish('list_payers', 'Lists payers by code.');
 
 -- A book sends nothing until it has a row here.
 create table ledger_private.messaging (
-  book_id uuid primary key references ledger_private.books,
+  book_id bigint primary key references ledger_private.books,
   -- {enabled, account_sid, sms_from, whatsapp_from, api_url, templates}
   settings jsonb not null,
   secret_id uuid not null
@@ -4733,7 +4731,7 @@ begin
       where p.book_id = i.book_id and p.id = i.payer_id for no key update skip locked) p
     where i.next_fee_at <= ledger_private.now() order by i.next_fee_at
   loop
-    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(due.book_id));
+    continue when not pg_try_advisory_xact_lock_shared(due.book_id);
     begin
       perform ledger_private.new_step(b, due.id) from ledger_private.books b where b.id = due.book_id;
     exception when others then
@@ -5445,7 +5443,7 @@ call ledger_private.publish('list_credits', 'Lists payments, credit notes and wr
 -- supabase/schemas/06_billing/12_receipts.sql
 
 create table ledger_private.receipts (
-  book_id uuid not null,
+  book_id bigint not null,
   credit_id bigint not null,
   number text not null,
   -- Fixed with the payment. Only the erasure of a payer's details changes it.
@@ -5495,7 +5493,7 @@ begin
 end;
 $$;
 
-create function ledger_private.receipt_path(book_id uuid, credit_id bigint, days integer) returns text
+create function ledger_private.receipt_path(book_id bigint, credit_id bigint, days integer) returns text
 language sql stable set search_path = ''
 return ledger_private.function_path('receipts/') || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
 
@@ -6086,7 +6084,7 @@ $$;
 -- supabase/schemas/07_schedules/05_tables.sql
 
 create table ledger_private.schedules (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   key text not null,
   name text,
@@ -6106,7 +6104,7 @@ create index on ledger_private.schedules (due_at) where due_at is not null;
 
 -- A version holds only what it changes, so a rise agreed for June survives a change of day made in March.
 create table ledger_private.schedule_versions (
-  book_id uuid not null,
+  book_id bigint not null,
   schedule_id bigint not null,
   effective_on date not null,
   id bigint not null,
@@ -6122,7 +6120,7 @@ create table ledger_private.schedule_versions (
 
 -- What became of each occurrence. The primary key settles every race over one.
 create table ledger_private.occurrences (
-  book_id uuid not null,
+  book_id bigint not null,
   schedule_id bigint not null,
   occurs_on date not null,
   -- Dropped: it fell in a pause, or before a schedule that was created without backfill.
@@ -6177,7 +6175,9 @@ begin
 end;
 $$;
 
-create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, posts jsonb);
+create type ledger_private.occurrence as (
+  book_id bigint, schedule_id bigint, occurs_on date, post_on date, posts jsonb
+);
 
 -- The first occurrence after a day that nothing has become of yet, or null.
 create function ledger_private.next_occurrence(book ledger_private.books, schedule ledger_private.schedules, after date)
@@ -6247,7 +6247,7 @@ begin
 end;
 $$;
 
-create function ledger_private.issue_occurrences(book_id uuid, due ledger_private.occurrence[]) returns void
+create function ledger_private.issue_occurrences(book_id bigint, due ledger_private.occurrence[]) returns void
 language plpgsql set search_path = '' as $$
 begin
   perform from ledger_private.issue((select b from ledger_private.books b where b.id = book_id), 'scheduled_invoice',
@@ -6363,7 +6363,7 @@ begin
   -- The limit also bounds the book locks, which share one table with every other session's.
   select array(
     select d.schedule from due d
-    where pg_try_advisory_xact_lock_shared(ledger_private.lock_key((d.schedule).book_id)) limit 250
+    where pg_try_advisory_xact_lock_shared((d.schedule).book_id) limit 250
   ) into batch;
   perform ledger_private.run_schedules(batch) where cardinality(batch) > 0;
   return cardinality(batch) > 0;
@@ -6928,7 +6928,7 @@ execute function ledger_private.pause_abandoned_book();
 -- supabase/schemas/08_gateways/01_tables.sql
 
 create table ledger_private.connections (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   -- Random and unique on its own: it is all that a webhook's URL carries.
   id uuid not null unique default gen_random_uuid(),
   gateway text not null,
@@ -6948,7 +6948,7 @@ create table ledger_private.connections (
 
 -- What we asked a payer for. It is how a payment finds its payer: nothing that the browser could set is trusted.
 create table ledger_private.orders (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   reference text collate "C" not null,
   remote_id text,
@@ -6962,7 +6962,7 @@ create table ledger_private.orders (
 create index on ledger_private.orders (book_id, payer_id);
 
 create table ledger_private.gateway_events (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
   -- Of the body. It only saves storing a redelivery: money is keyed by its facts, never by the event.
@@ -6982,7 +6982,7 @@ create index on ledger_private.gateway_events (received_at) where body is not nu
 
 -- What a gateway says happened, once for each of its ids, however many events and reports repeat it.
 create table ledger_private.facts (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
   kind text not null,
@@ -7023,7 +7023,7 @@ create index on ledger_private.facts (book_id, payment_id) where payment_id is n
 
 -- Where the gateway and the ledger disagree. One cause is one row, kept for ever.
 create table ledger_private.discrepancies (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
   kind text not null,
@@ -7042,7 +7042,7 @@ create table ledger_private.discrepancies (
 );
 
 create table ledger_private.resolutions (
-  book_id uuid not null,
+  book_id bigint not null,
   discrepancy_id bigint not null,
   note text not null,
   -- What its correcting entry, if any, added to clearing.
@@ -8043,7 +8043,7 @@ begin
   elsif quote ->> 'amount' is null then
     perform ledger_private.fail('nothing_due', null, 'There is nothing to pay.');
   end if;
-  return quote || jsonb_build_object('book_id', book.id, 'book_name', book.name, 'currency', book.currency,
+  return quote || jsonb_build_object('book_id', book.id::text, 'book_name', book.name, 'currency', book.currency,
     'connection_id', through, 'payer', to_jsonb(payer) - '{book_id,id}'::text[],
     'return_url', ledger_private.payer_page_url(token));
 end;
@@ -8105,7 +8105,7 @@ where settlement is null and state in ('posted', 'opening') and amount > 0 and k
 
 -- Each line of a settlement report, once, whether it came by API or in a file.
 create table ledger_private.report_lines (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   settlement text collate "C" not null,
   key text collate "C" not null,
@@ -8120,7 +8120,7 @@ create index on ledger_private.report_lines (book_id, connection_id) where net <
 
 -- The running totals of each settlement's lines.
 create table ledger_private.settlements (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   reference text collate "C" not null,
   settled_on date not null,
@@ -8133,7 +8133,7 @@ create table ledger_private.settlements (
 create index on ledger_private.settlements (book_id, connection_id, settled_on);
 
 create table ledger_private.nights (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   day date not null,
   -- How far the worker has got with the report, so that another can go on if it dies.
@@ -9046,7 +9046,7 @@ begin
   for book in
     select * from ledger_private.books b where b.closed_through > b.sealed_through limit 100
   loop
-    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book.id));
+    continue when not pg_try_advisory_xact_lock_shared(book.id);
     select * into book from ledger_private.books b
     where b.id = book.id and b.closed_through > b.sealed_through for no key update skip locked;
     continue when not found;
@@ -9419,7 +9419,7 @@ call ledger_private.publish('verify', 'Recomputes every invariant of a book, and
 
 -- Where the nightly check has got to in each book.
 create table ledger_private.verifications (
-  book_id uuid primary key references ledger_private.books,
+  book_id bigint primary key references ledger_private.books,
   due_at timestamptz not null default '-infinity',
   checked_at timestamptz,
   -- New rows are checked from here on, and old ones again from there, a stretch a night, round and round.

@@ -28,8 +28,8 @@ async function project(bench: Bench, books: number) {
        select jsonb_populate_record(r, jsonb_build_object(${changes})) as copied from copies c, ledger_private.${table} r
        where r.${table === "books" ? "id" : "book_id"} = '${model}' offset 0) rows;`;
   await bench.query(`
-    create table copies as select gen_random_uuid() as id, n * 1000000000 as shift from generate_series(1::bigint, ${books - 1}) n;
-    ${copy("books", "'id', c.id, 'key', c.id")}
+    create table copies as select (random() * 1e18)::bigint as id, n * 1000000000 as shift from generate_series(1::bigint, ${books - 1}) n;
+    ${copy("books", "'id', c.id, 'key', c.id::text")}
     ${copy("accounts", "'book_id', c.id")}
     ${copy("schedules", "'book_id', c.id, 'id', r.id + c.shift")}
     ${copy("schedule_versions", "'book_id', c.id, 'schedule_id', r.schedule_id + c.shift")}`);

@@ -61,11 +61,11 @@ export async function expectBillingToAgree(db: TestDatabase, book: Book): Promis
 
   const days = await db.query<{ aged: string; receivable: string; payers: string }>(
     `select ledger.dues_by_age($1::text, day::text) ->> 'due' as aged,
-       (select coalesce(sum(amount), 0) from ledger_private.lines where book_id = $1::uuid and date <= day
-          and account = ledger_private.billing_account($1::uuid, 'receivable')) as receivable,
+       (select coalesce(sum(amount), 0) from ledger_private.lines where book_id = $1::bigint and date <= day
+          and account = ledger_private.billing_account($1::bigint, 'receivable')) as receivable,
        (select sum((ledger.payer_balance($1::text, code, day::text) ->> 'due')::numeric)
-        from ledger_private.payers where book_id = $1::uuid) as payers
-     from (select distinct date as day from ledger_private.dues where book_id = $1::uuid) days`,
+        from ledger_private.payers where book_id = $1::bigint) as payers
+     from (select distinct date as day from ledger_private.dues where book_id = $1::bigint) days`,
     [book.id],
   );
   expect(days.filter(({ aged, receivable, payers }) => aged !== receivable || aged !== payers)).toEqual([]);

@@ -79,7 +79,7 @@ begin
     when kind = 'memo' then null
     when kind = 'body' then case when value !~ '^[A-Za-z0-9+/]*={0,2}$' or length(value) % 4 <> 0 then 'base64' end
     when kind in ('reason', 'rrule') then case when value !~ '\S' then 'text that is not blank' end
-    when kind = 'id' then case when value !~ '^[1-9][0-9]{0,17}$' then 'an id that the ledger gave' end
+    when kind = 'id' then case when ledger_private.as_id(value) is null then 'an id that the ledger gave' end
     when kind = 'uuid' then case when ledger_private.as_uuid(value) is null then 'a UUID' end
     when kind = 'dated_cursor' then case
       when not ledger_private.is_date(left(value, 10)) or substr(value, 11) !~ '^/[0-9]{1,18}$'

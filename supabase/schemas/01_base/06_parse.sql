@@ -127,7 +127,8 @@ $$;
 create function ledger_private.as_id(value text) returns bigint
 language plpgsql stable set search_path = '' as $$
 begin
-  return case when ledger_private.unmet_by_text(value, 'id') is null then value::bigint end;
+  return case when ltrim(value, '0123456789') = '' and value not like '0%' and length(value) between 1 and 18
+    then value::bigint end;
 end;
 $$;
 

@@ -14,7 +14,9 @@ create table ledger_private.settings (
 alter table ledger_private.settings enable row level security;
 
 create table ledger_private.books (
-  id uuid primary key default gen_random_uuid(),
+  -- Random, so that it cannot be guessed or match a book of another project. A UUID would add 120 bytes to each entry.
+  id bigint primary key
+    default 100000000000000000 + ('x' || encode(extensions.gen_random_bytes(8), 'hex'))::bit(59)::bigint,
   -- A book's key is unique per first owner; the nil UUID stands for none.
   key_owner uuid not null,
   key text not null,
@@ -41,7 +43,7 @@ create table ledger_private.books (
 create index on ledger_private.books (id) where closed_through > sealed_through;
 
 create table ledger_private.members (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   user_id uuid not null references auth.users on delete cascade,
   role text not null check (role in ('owner', 'accountant', 'payroll', 'auditor')),
   primary key (book_id, user_id)
@@ -49,7 +51,7 @@ create table ledger_private.members (
 create index on ledger_private.members (user_id);
 
 create table ledger_private.accounts (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   code text collate "C" not null,
   type text not null check (type in ('asset', 'liability', 'equity', 'income', 'expense')),
   name text not null,
@@ -61,7 +63,7 @@ create table ledger_private.accounts (
 
 -- What each key was first used for. Entries keep theirs on their own row, which halves their size.
 create table ledger_private.keys (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   scope text collate "C" not null,
   key text collate "C" not null,
   id bigint not null default nextval('ledger_private.ids'),

@@ -44,7 +44,7 @@ create function ledger_private.authorize(book_id text, duty text) returns ledger
 language plpgsql stable security definer set search_path = '' as $$
 declare
   caller uuid := ledger_private.caller();
-  wanted uuid := ledger_private.as_uuid(book_id);
+  wanted bigint := ledger_private.as_id(book_id);
   book ledger_private.books;
   held text;
 begin
@@ -64,7 +64,7 @@ begin
 end;
 $$;
 
-create function ledger_private.my_books(duty text) returns uuid[]
+create function ledger_private.my_books(duty text) returns bigint[]
 language plpgsql stable security definer set search_path = '' as $$
 begin
   return array(
@@ -80,7 +80,7 @@ language plpgsql set search_path = '' as $$
 begin
   execute format('alter table %s enable row level security', target);
   execute format('create policy members_read on %s for select to authenticated
-    using (%I = any ((select ledger_private.my_books(%L))::uuid[]))', target, book, duty);
+    using (%I = any ((select ledger_private.my_books(%L))::bigint[]))', target, book, duty);
 end;
 $$;
 

@@ -1,12 +1,6 @@
 -- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
 -- account, the members) takes it alone, so no writer acts on rules that have since changed.
-
-create function ledger_private.lock_key(book_id uuid) returns bigint
-language plpgsql immutable set search_path = '' as $$
-begin
-  return uuid_hash_extended(book_id, 0);
-end;
-$$;
+-- The lock's key is the book's id, which is random, and so stays clear of an app's own advisory locks.
 
 create function ledger_private.require_read_committed() returns void
 language plpgsql stable set search_path = '' as $$
@@ -26,8 +20,8 @@ language plpgsql set search_path = '' as $$
 begin
   -- A stranger never waits for the lock, and loses it with the refusal. Trying first saves one check of two.
   if current_setting('transaction_isolation') <> 'read committed'
-    or not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(ledger_private.as_uuid(book_id))) then
-    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book.id))
+    or not pg_try_advisory_xact_lock_shared(ledger_private.as_id(book_id)) then
+    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(book.id)
     from ledger_private.authorize(book_id, duty) book;
   end if;
   return ledger_private.authorize(book_id, duty);
@@ -40,7 +34,7 @@ language plpgsql set search_path = '' set lock_timeout = '2s' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, duty);
 begin
-  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book.id));
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(book.id);
   return ledger_private.authorize(book_id, duty);
 end;
 $$;

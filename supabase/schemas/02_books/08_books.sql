@@ -2,7 +2,7 @@ create function ledger_private.book_json(book ledger_private.books) returns json
 language plpgsql stable set search_path = '' as $$
 begin
   return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
-    'today', ledger_private.today(book),
+    'id', book.id::text, 'today', ledger_private.today(book),
     'role', (select m.role from ledger_private.members m
              where m.book_id = (book).id and m.user_id = ledger_private.caller()));
 end;
@@ -99,12 +99,12 @@ call ledger_private.publish('get_book', 'Reads a book, with its today and the ca
 create function ledger_private.list_books(filter jsonb default '{}') returns jsonb
 language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
 declare
-  visible uuid[] := case when ledger_private.caller() is not null then ledger_private.my_books('read') end;
-  given jsonb := ledger_private.parse_filter(filter, '{}', 'uuid');
+  visible bigint[] := case when ledger_private.caller() is not null then ledger_private.my_books('read') end;
+  given jsonb := ledger_private.parse_filter(filter, '{}', 'id');
 begin
   return ledger_private.page(array(
     select ledger_private.book_json(b) from ledger_private.books b
-    where (visible is null or b.id = any (visible)) and (not given ? 'cursor' or b.id > (given ->> 'cursor')::uuid)
+    where (visible is null or b.id = any (visible)) and (not given ? 'cursor' or b.id > (given ->> 'cursor')::bigint)
     order by b.id limit ledger_private.fetch_size(given)), given, 'id');
 end;
 $$;

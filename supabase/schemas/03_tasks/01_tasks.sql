@@ -1,6 +1,6 @@
 -- Slow or outside work. A task is written in the transaction that causes it, and the worker does it after the commit.
 create table ledger_private.tasks (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null default nextval('ledger_private.ids'),
   kind text collate "C" not null,
   key text collate "C" not null,
@@ -49,7 +49,7 @@ $$;
 
 -- Adds a task, unless its key has had one before.
 create function ledger_private.add_task(
-  book_id uuid, kind text, key text, lane text, payload jsonb, repeatable boolean default true,
+  book_id bigint, kind text, key text, lane text, payload jsonb, repeatable boolean default true,
   wait interval default '0'
 ) returns void
 language plpgsql set search_path = '' as $$

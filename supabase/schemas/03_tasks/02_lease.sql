@@ -70,7 +70,7 @@ begin
       run_at = ledger_private.now() + interval '1 second' * (given -> 'lease_seconds')::integer
     from locked l where t.book_id = l.book_id and t.id = l.id returning t.*
   )
-  select coalesce(jsonb_agg(jsonb_build_object('book_id', l.book_id, 'id', l.id::text, 'attempt', l.attempts,
+  select coalesce(jsonb_agg(jsonb_build_object('book_id', l.book_id::text, 'id', l.id::text, 'attempt', l.attempts,
     'kind', l.kind, 'payload', l.payload)), '[]') into claimed from leased l;
   return jsonb_build_object('tasks', claimed);
 end;

@@ -1,5 +1,5 @@
 create table ledger_private.endpoints (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   url text not null,
   events text[] not null,
@@ -32,7 +32,8 @@ language plpgsql set search_path = '' as $$
 begin
   perform ledger_private.add_task(book.id, 'app_webhook', concat_ws(':', event, subject, e.id), e.id::text,
     jsonb_build_object('endpoint_id', e.id::text, 'body', jsonb_build_object(
-      'type', event, 'timestamp', ledger_private.now(), 'data', data || jsonb_build_object('book_id', book.id))::text))
+      'type', event, 'timestamp', ledger_private.now(),
+      'data', data || jsonb_build_object('book_id', book.id::text))::text))
   from ledger_private.endpoints e where e.book_id = book.id and e.active and event = any (e.events);
 end;
 $$;

@@ -1,6 +1,6 @@
 -- The indexes that grow at their end are packed to 95%, not 90%, which saves 16 bytes an entry.
 create table ledger_private.entries (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null,
   recorded_at timestamptz not null default ledger_private.now(),
   date date not null,
@@ -27,7 +27,7 @@ create index on ledger_private.entries (book_id, reverses) where reverses is not
 create index on ledger_private.entries (book_id, source_id) where source_id is not null;
 
 create table ledger_private.lines (
-  book_id uuid not null,
+  book_id bigint not null,
   entry_id bigint not null,
   -- Debits are positive, credits negative.
   amount bigint not null check (amount <> 0),

@@ -47,7 +47,7 @@ begin
 end;
 $$;
 
-create function ledger_private.find_entry(book_id uuid, entry_id text) returns ledger_private.entries
+create function ledger_private.find_entry(book_id bigint, entry_id text) returns ledger_private.entries
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 declare
   wanted bigint := ledger_private.as_id(entry_id);
@@ -61,7 +61,7 @@ begin
 end;
 $$;
 
-create function ledger_private.entry_by_key(book_id uuid, source text, key text) returns ledger_private.entries
+create function ledger_private.entry_by_key(book_id bigint, source text, key text) returns ledger_private.entries
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 begin
   return (

@@ -1,6 +1,6 @@
 -- An entry on its way to the writer.
 create type ledger_private.draft as (
-  book_id uuid,
+  book_id bigint,
   source text,
   key text,
   source_id bigint,
@@ -16,7 +16,7 @@ create type ledger_private.draft as (
   path text -- where the caller's input held it, for errors
 );
 
-create function ledger_private.new_draft(book_id uuid, source text, fields jsonb) returns ledger_private.draft
+create function ledger_private.new_draft(book_id bigint, source text, fields jsonb) returns ledger_private.draft
 language plpgsql stable set search_path = '' as $$
 begin
   return jsonb_populate_record(null::ledger_private.draft, jsonb_build_object(

@@ -1,5 +1,5 @@
 create table ledger_private.period_events (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null default nextval('ledger_private.ids'),
   action text not null check (action in ('close', 'reopen')),
   -- The last closed day once this had happened.

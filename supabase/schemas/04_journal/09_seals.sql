@@ -1,6 +1,6 @@
 -- After a close, the sweep fixes the period's totals and a hash that is chained to the period before.
 create table ledger_private.seals (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null default nextval('ledger_private.ids'),
   previous_id bigint,
   through date not null,
@@ -16,7 +16,7 @@ create unique index on ledger_private.seals (book_id, through) where reopened_at
 
 -- Each account's net debits from the beginning through the seal, so that a balance need not read closed history.
 create table ledger_private.sealed_totals (
-  book_id uuid not null,
+  book_id bigint not null,
   seal_id bigint not null,
   account text collate "C" not null,
   net_debits numeric not null,
@@ -38,7 +38,7 @@ end;
 $$;
 
 -- An account's net debits through a day, from a seal no later than that (or none) and the lines since.
-create function ledger_private.net_debits(book_id uuid, code text, seal ledger_private.seals, day date) returns numeric
+create function ledger_private.net_debits(book_id bigint, code text, seal ledger_private.seals, day date) returns numeric
 language plpgsql stable set search_path = '' as $$
 begin
   return coalesce((

@@ -1,7 +1,7 @@
 create extension if not exists btree_gist with schema extensions;
 
 create table ledger_private.employees (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   code text collate "C" not null,
   name text not null,
@@ -15,7 +15,7 @@ create table ledger_private.employees (
 create index on ledger_private.employees (user_id) where user_id is not null;
 
 create table ledger_private.pay_components (
-  book_id uuid not null,
+  book_id bigint not null,
   code text collate "C" not null,
   kind text not null check (kind in ('earning', 'deduction', 'employer')),
   name text not null,
@@ -27,7 +27,7 @@ create table ledger_private.pay_components (
 );
 
 create table ledger_private.pay_runs (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   key text not null,
   state text not null check (state in ('posted', 'voided')),
@@ -62,7 +62,7 @@ create unique index one_replacement_a_period
 on ledger_private.pay_runs (book_id, replaces, pay_group, period_start, period_end) where replaces is not null;
 
 create table ledger_private.paychecks (
-  book_id uuid not null,
+  book_id bigint not null,
   run_id bigint not null,
   employee_id bigint not null,
   segment text,
@@ -79,7 +79,7 @@ create table ledger_private.paychecks (
 create index on ledger_private.paychecks (book_id, employee_id, run_id);
 
 create table ledger_private.paycheck_lines (
-  book_id uuid not null,
+  book_id bigint not null,
   run_id bigint not null,
   employee_id bigint not null,
   amount bigint not null check (amount <> 0),
@@ -91,7 +91,7 @@ create table ledger_private.paycheck_lines (
 
 -- Year-to-date is the sum of these signed rows. A void or a corrected opening appends the opposite row.
 create table ledger_private.year_to_date_rows (
-  book_id uuid not null,
+  book_id bigint not null,
   employee_id bigint not null,
   -- The pay run's id, or the opening's.
   source_id bigint not null,
@@ -104,7 +104,7 @@ create table ledger_private.year_to_date_rows (
 );
 
 create table ledger_private.pay_drafts (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   key text not null,
   state text not null default 'draft' check (state in ('draft', 'posted', 'discarded')),
@@ -132,7 +132,7 @@ language plpgsql set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'payroll');
 begin
-  perform pg_advisory_xact_lock(uuid_hash_extended(book.id, 1));
+  perform pg_advisory_xact_lock(hashtextextended('payroll' || book.id, 0));
   return book;
 end;
 $$;

@@ -1,10 +1,10 @@
 -- The payroll role reads everyone's pay, and a linked user their own. `only_own` is null for the former.
-create function ledger_private.pay_reader(book_id text, employee text, out book uuid, out only_own bigint[])
+create function ledger_private.pay_reader(book_id text, employee text, out book bigint, out only_own bigint[])
 language plpgsql stable set search_path = '' as $$
 declare
   caller uuid := ledger_private.caller();
 begin
-  book := ledger_private.as_uuid(book_id);
+  book := ledger_private.as_id(book_id);
   if book <> all (ledger_private.my_books('payroll')) then
     select array_agg(e.id) into only_own from ledger_private.employees e
     where e.user_id = caller and e.book_id = book and (employee is null or e.code = employee);

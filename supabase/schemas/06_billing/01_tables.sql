@@ -1,5 +1,5 @@
 create table ledger_private.payers (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   code text collate "C" not null,
   name text not null,
@@ -14,7 +14,7 @@ create index on ledger_private.lines (book_id, payer_id, date, entry_id) where p
 create index on ledger_private.accounts (book_id, managed_as) where managed_as is not null;
 
 create table ledger_private.invoices (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null,
   payer_id bigint not null,
   key text not null,
@@ -41,7 +41,7 @@ create index on ledger_private.invoices (next_fee_at) where next_fee_at is not n
 
 -- Whatever can meet an invoice.
 create table ledger_private.credits (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null,
   payer_id bigint not null,
   kind text not null check (kind in ('payment', 'credit_note', 'write_off', 'opening')),
@@ -63,7 +63,7 @@ create index on ledger_private.credits (book_id, payer_id, id);
 
 -- Part of a credit taken back or, if negative, restored (a refund that failed, a dispute won).
 create table ledger_private.returns (
-  book_id uuid not null,
+  book_id bigint not null,
   credit_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   step_id bigint not null,
@@ -78,7 +78,7 @@ create table ledger_private.returns (
 
 -- Every change in what is owed on an invoice. Their sum as of any day is the receivable account's balance.
 create table ledger_private.dues (
-  book_id uuid not null,
+  book_id bigint not null,
   payer_id bigint not null,
   invoice_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
@@ -99,7 +99,7 @@ create index on ledger_private.dues (book_id, credit_id) where credit_id is not 
 
 -- A row, not a sequence: a rollback must give its number back.
 create table ledger_private.counters (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   prefix text collate "C" not null,
   last_number integer not null,
   primary key (book_id, prefix)

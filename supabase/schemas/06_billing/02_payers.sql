@@ -1,4 +1,4 @@
-create function ledger_private.billing_account(book_id uuid, purpose text) returns text
+create function ledger_private.billing_account(book_id bigint, purpose text) returns text
 language plpgsql stable set search_path = '' as $$
 begin
   return (select a.code from ledger_private.accounts a
@@ -43,7 +43,7 @@ begin
 end;
 $$;
 
-create function ledger_private.payer_code(book_id uuid, payer_id bigint) returns text
+create function ledger_private.payer_code(book_id bigint, payer_id bigint) returns text
 language plpgsql stable set search_path = '' as $$
 begin
   return (select p.code from ledger_private.payers p where p.book_id = payer_code.book_id and p.id = payer_id);

@@ -1,5 +1,5 @@
 create table ledger_private.receipts (
-  book_id uuid not null,
+  book_id bigint not null,
   credit_id bigint not null,
   number text not null,
   -- Fixed with the payment. Only the erasure of a payer's details changes it.
@@ -49,7 +49,7 @@ begin
 end;
 $$;
 
-create function ledger_private.receipt_path(book_id uuid, credit_id bigint, days integer) returns text
+create function ledger_private.receipt_path(book_id bigint, credit_id bigint, days integer) returns text
 language sql stable set search_path = ''
 return ledger_private.function_path('receipts/') || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
 

@@ -1,5 +1,5 @@
 create table ledger_private.schedules (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   id bigint not null,
   key text not null,
   name text,
@@ -19,7 +19,7 @@ create index on ledger_private.schedules (due_at) where due_at is not null;
 
 -- A version holds only what it changes, so a rise agreed for June survives a change of day made in March.
 create table ledger_private.schedule_versions (
-  book_id uuid not null,
+  book_id bigint not null,
   schedule_id bigint not null,
   effective_on date not null,
   id bigint not null,
@@ -35,7 +35,7 @@ create table ledger_private.schedule_versions (
 
 -- What became of each occurrence. The primary key settles every race over one.
 create table ledger_private.occurrences (
-  book_id uuid not null,
+  book_id bigint not null,
   schedule_id bigint not null,
   occurs_on date not null,
   -- Dropped: it fell in a pause, or before a schedule that was created without backfill.

@@ -36,7 +36,9 @@ begin
 end;
 $$;
 
-create type ledger_private.occurrence as (book_id uuid, schedule_id bigint, occurs_on date, post_on date, posts jsonb);
+create type ledger_private.occurrence as (
+  book_id bigint, schedule_id bigint, occurs_on date, post_on date, posts jsonb
+);
 
 -- The first occurrence after a day that nothing has become of yet, or null.
 create function ledger_private.next_occurrence(book ledger_private.books, schedule ledger_private.schedules, after date)

@@ -1,5 +1,5 @@
 create table ledger_private.connections (
-  book_id uuid not null references ledger_private.books,
+  book_id bigint not null references ledger_private.books,
   -- Random and unique on its own: it is all that a webhook's URL carries.
   id uuid not null unique default gen_random_uuid(),
   gateway text not null,
@@ -19,7 +19,7 @@ create table ledger_private.connections (
 
 -- What we asked a payer for. It is how a payment finds its payer: nothing that the browser could set is trusted.
 create table ledger_private.orders (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   reference text collate "C" not null,
   remote_id text,
@@ -33,7 +33,7 @@ create table ledger_private.orders (
 create index on ledger_private.orders (book_id, payer_id);
 
 create table ledger_private.gateway_events (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
   -- Of the body. It only saves storing a redelivery: money is keyed by its facts, never by the event.
@@ -53,7 +53,7 @@ create index on ledger_private.gateway_events (received_at) where body is not nu
 
 -- What a gateway says happened, once for each of its ids, however many events and reports repeat it.
 create table ledger_private.facts (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
   kind text not null,
@@ -94,7 +94,7 @@ create index on ledger_private.facts (book_id, payment_id) where payment_id is n
 
 -- Where the gateway and the ledger disagree. One cause is one row, kept for ever.
 create table ledger_private.discrepancies (
-  book_id uuid not null,
+  book_id bigint not null,
   id bigint not null default nextval('ledger_private.ids'),
   connection_id uuid not null,
   kind text not null,
@@ -113,7 +113,7 @@ create table ledger_private.discrepancies (
 );
 
 create table ledger_private.resolutions (
-  book_id uuid not null,
+  book_id bigint not null,
   discrepancy_id bigint not null,
   note text not null,
   -- What its correcting entry, if any, added to clearing.

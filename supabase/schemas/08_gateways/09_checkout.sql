@@ -81,7 +81,7 @@ begin
   elsif quote ->> 'amount' is null then
     perform ledger_private.fail('nothing_due', null, 'There is nothing to pay.');
   end if;
-  return quote || jsonb_build_object('book_id', book.id, 'book_name', book.name, 'currency', book.currency,
+  return quote || jsonb_build_object('book_id', book.id::text, 'book_name', book.name, 'currency', book.currency,
     'connection_id', through, 'payer', to_jsonb(payer) - '{book_id,id}'::text[],
     'return_url', ledger_private.payer_page_url(token));
 end;

@@ -9,7 +9,7 @@ where settlement is null and state in ('posted', 'opening') and amount > 0 and k
 
 -- Each line of a settlement report, once, whether it came by API or in a file.
 create table ledger_private.report_lines (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   settlement text collate "C" not null,
   key text collate "C" not null,
@@ -24,7 +24,7 @@ create index on ledger_private.report_lines (book_id, connection_id) where net <
 
 -- The running totals of each settlement's lines.
 create table ledger_private.settlements (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   reference text collate "C" not null,
   settled_on date not null,
@@ -37,7 +37,7 @@ create table ledger_private.settlements (
 create index on ledger_private.settlements (book_id, connection_id, settled_on);
 
 create table ledger_private.nights (
-  book_id uuid not null,
+  book_id bigint not null,
   connection_id uuid not null,
   day date not null,
   -- How far the worker has got with the report, so that another can go on if it dies.

@@ -47,7 +47,7 @@ call ledger_private.publish('verify', 'Recomputes every invariant of a book, and
 
 -- Where the nightly check has got to in each book.
 create table ledger_private.verifications (
-  book_id uuid primary key references ledger_private.books,
+  book_id bigint primary key references ledger_private.books,
   due_at timestamptz not null default '-infinity',
   checked_at timestamptz,
   -- New rows are checked from here on, and old ones again from there, a stretch a night, round and round.
