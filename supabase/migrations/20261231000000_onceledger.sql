@@ -437,6 +437,8 @@ create function ledger_private.fetch_size(filter jsonb) returns integer
 language sql immutable set search_path = ''
 return (filter -> 'limit')::integer + 1;
 
+-- A list with optional filters forces custom plans. What shapes its items sets plan_cache_mode back to auto, or it too
+-- would be planned anew for each item: a page of entries took 44 ms, not 12.
 create function ledger_private.page(items jsonb[], filter jsonb, variadic cursor_fields text[]) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
@@ -453,6 +455,11 @@ $$;
 create function ledger_private.id_cursor(filter jsonb) returns bigint
 language sql immutable set search_path = ''
 return coalesce(split_part(filter ->> 'cursor', '/', -1)::bigint, 9223372036854775807);
+
+-- Where a list by code resumes. Under row security, a `coalesce` in the query itself would not bound the index scan.
+create function ledger_private.code_cursor(filter jsonb) returns text
+language sql immutable set search_path = ''
+return coalesce(filter ->> 'cursor', '');
 
 -- A table's row as the API shows it: without its book, and with ids and amounts as text, which JavaScript cannot round.
 create function ledger_private.row_json(source anyelement, variadic text_fields text[] default '{id}') returns jsonb
@@ -1022,7 +1029,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.account_json(a) from ledger_private.accounts a
-    where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
+    where a.book_id = book.id and a.code > ledger_private.code_cursor(given)
       and (not a.archived or given @> '{"include_archived": true}')
     order by a.code limit ledger_private.fetch_size(given)), given, 'code');
 end;
@@ -1139,7 +1146,7 @@ call ledger_private.publish('list_members', 'Lists a book''s members and their r
 -- supabase/schemas/02_books/08_books.sql
 
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
     'id', book.id::text, 'today', ledger_private.today(book),
@@ -1888,9 +1895,9 @@ call ledger_private.show_to_members('ledger_private.lines');
 
 -- supabase/schemas/04_journal/02_balanced.sql
 
--- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew for
--- each statement (20 µs for the one on reversals), and a foreign key locks the row that it finds (27 µs for accounts).
--- No lock is needed: entries and accounts are never deleted.
+-- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew
+-- for each statement (20 µs for the one on reversals), and a foreign key locks the row that it finds (37 µs for two
+-- accounts). No lock is needed: entries and accounts are never deleted.
 
 -- A reversal's key is its original's id, so that entries_once also allows only one void.
 create function ledger_private.require_whole_entries() returns trigger
@@ -1982,7 +1989,7 @@ end;
 $$;
 
 create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+language plpgsql stable set search_path = '' set enable_seqscan = off set plan_cache_mode = auto as $$
 begin
   return ledger_private.shape_entry(entry, ledger_private.lines_json(entry),
     (select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id));
@@ -2566,16 +2573,21 @@ end;
 $$;
 
 -- An account's net debits through a day, from a seal no later than that (or none) and the lines since.
-create function ledger_private.net_debits(book_id bigint, code text, seal ledger_private.seals, day date) returns numeric
-language plpgsql stable set search_path = '' as $$
+-- One plan suits every account, and planning anew took three quarters of a closed book's trial balance.
+create function ledger_private.net_debits(book_id bigint, code text, seal ledger_private.seals, day date)
+returns numeric
+language plpgsql stable set search_path = '' set plan_cache_mode = force_generic_plan
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  -- Not in the query: under row security, a `coalesce` there would not bound the index scan.
+  sealed_through date := coalesce(seal.through, '-infinity');
 begin
   return coalesce((
     select t.net_debits from ledger_private.sealed_totals t
     where t.book_id = net_debits.book_id and t.seal_id = seal.id and t.account = code), 0
   ) + coalesce((
     select sum(l.amount) from ledger_private.lines l
-    where l.book_id = net_debits.book_id and l.account = code
-      and l.date > coalesce(seal.through, '-infinity') and l.date <= day), 0);
+    where l.book_id = net_debits.book_id and l.account = code and l.date > sealed_through and l.date <= day), 0);
 end;
 $$;
 
@@ -2639,7 +2651,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.balance_json(book, a, day, seal) from ledger_private.accounts a
-    where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
+    where a.book_id = book.id and a.code > ledger_private.code_cursor(given)
     order by a.code limit ledger_private.fetch_size(given)), given, 'account');
 end;
 $$;
@@ -2964,7 +2976,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.row_json(e) from ledger_private.employees e
-    where e.book_id = book.id and e.code > coalesce(given ->> 'cursor', '')
+    where e.book_id = book.id and e.code > ledger_private.code_cursor(given)
       and (not given ? 'pay_group' or e.pay_group = given ->> 'pay_group')
     order by e.code limit ledger_private.fetch_size(given)), given, 'code');
 end;
@@ -3057,7 +3069,7 @@ declare
 begin
   return ledger_private.page(array(
     select to_jsonb(c) - 'book_id' from ledger_private.pay_components c
-    where c.book_id = book.id and c.code > coalesce(given ->> 'cursor', '')
+    where c.book_id = book.id and c.code > ledger_private.code_cursor(given)
     order by c.code limit ledger_private.fetch_size(given)), given, 'code');
 end;
 $$;
@@ -3783,7 +3795,7 @@ call ledger_private.publish('year_to_date', 'An employee''s figures for the tax 
 
 create function ledger_private.payslip_json(paycheck ledger_private.paychecks, run ledger_private.pay_runs)
 returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
     'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
@@ -3863,7 +3875,7 @@ begin
         select l.component, sum(l.amount) as total from ledger_private.paycheck_lines l
         where l.book_id = book.id and l.run_id = any (runs) and l.employee_id = e.id group by l.component) t
     ) paid
-    where e.book_id = book.id and e.code > coalesce(given ->> 'cursor', '') and paid.amounts is not null
+    where e.book_id = book.id and e.code > ledger_private.code_cursor(given) and paid.amounts is not null
     order by e.code limit ledger_private.fetch_size(given)), given, 'employee');
 end;
 $$;
@@ -4129,7 +4141,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.row_json(p) from ledger_private.payers p
-    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '')
+    where p.book_id = book.id and p.code > ledger_private.code_cursor(given)
       and (not given ? 'search' or strpos(lower(concat_ws(' ', p.name, p.code collate "default", p.phone)),
         lower(given ->> 'search')) > 0)
     order by p.code limit ledger_private.fetch_size(given)), given, 'code');
@@ -4771,7 +4783,7 @@ end;
 $$;
 
 create function ledger_private.invoice_json(invoice ledger_private.invoices) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.row_json(invoice, 'id', 'total') - '{payer_id,next_fee_at}'::text[] || (
     select jsonb_build_object('payer', ledger_private.payer_code(invoice.book_id, invoice.payer_id),
@@ -5038,7 +5050,7 @@ end;
 $$;
 
 create function ledger_private.credit_json(credit ledger_private.credits) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.row_json(credit, 'id', 'amount') - '{payer_id,invoices}'::text[] || jsonb_build_object(
     'payer', ledger_private.payer_code(credit.book_id, credit.payer_id), 'state', ledger_private.credit_state(credit),
@@ -5379,7 +5391,7 @@ begin
     select jsonb_build_object('payer', p.code, 'name', p.name) || aged
     from ledger_private.payers p,
       ledger_private.aged_dues(book, ledger_private.as_of_day(book, given ->> 'as_of'), p.id, p.id) aged
-    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '') and aged ->> 'due' <> '0'
+    where p.book_id = book.id and p.code > ledger_private.code_cursor(given) and aged ->> 'due' <> '0'
     order by p.code limit ledger_private.fetch_size(given)), given, 'payer');
 end;
 $$;
@@ -5498,7 +5510,7 @@ language sql stable set search_path = ''
 return ledger_private.function_path('receipts/') || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
 
 create function ledger_private.receipt_json(credit ledger_private.credits) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return (
     select jsonb_build_object('number', r.number, 'payment_id', credit.id::text, 'amount', credit.amount::text,
@@ -7853,7 +7865,7 @@ $$;
 -- supabase/schemas/08_gateways/08_unapplied.sql
 
 create function ledger_private.fact_json(fact ledger_private.facts) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.row_json(fact, 'id', 'amount', 'tax', 'surcharge', 'charged_amount', 'entry_id', 'credit_id')
     - 'payment_id' || jsonb_build_object('unapplied', (case
@@ -8765,6 +8777,7 @@ returns table (account text, name text, type text, net_debits numeric)
 language plpgsql stable set search_path = '' as $$
 declare
   seal ledger_private.seals := ledger_private.last_seal(book, last_day);
+  since date := coalesce(first_day, '-infinity');
 begin
   return query
   select * from (
@@ -8773,7 +8786,7 @@ begin
       else (
         select sum(l.amount) from ledger_private.lines l
         where l.book_id = book.id and l.account = a.code and (of_segment is null or l.segment = of_segment)
-          and l.date between coalesce(first_day, '-infinity') and last_day) end as total
+          and l.date between since and last_day) end as total
     from ledger_private.accounts a where a.book_id = book.id order by a.code offset 0) t
   where t.total <> 0;
 end;
@@ -8868,6 +8881,7 @@ declare
   subject ledger_private.accounts := ledger_private.find_account(book, account, 'account');
   given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
   first_day date := coalesce(left(given ->> 'cursor', 10)::date, lower(ledger_private.days_of(given)), '1900-01-01');
+  last_day date := coalesce(given ->> 'to', 'infinity')::date;
   after bigint := case when given ? 'cursor' then ledger_private.id_cursor(given) else 0 end;
   seal ledger_private.seals := ledger_private.last_seal(book, first_day - 1);
   opening numeric := ledger_private.net_debits(book.id, subject.code, seal, first_day - 1) + (
@@ -8881,7 +8895,7 @@ begin
     from (
       select l.date, l.entry_id, sum(l.amount) as amount from ledger_private.lines l
       where l.book_id = book.id and l.account = subject.code and (l.date, l.entry_id) > (first_day, after)
-        and l.date <= coalesce(given ->> 'to', 'infinity')::date
+        and l.date <= last_day
       group by l.date, l.entry_id order by l.date, l.entry_id limit ledger_private.fetch_size(given)
     ) m, ledger_private.find_entry(book.id, m.entry_id::text) e
     order by m.date, m.entry_id), given, 'date', 'entry_id');

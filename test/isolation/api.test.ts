@@ -30,6 +30,13 @@ test("every API function has a valid call in valid-calls.ts, and the operator ma
   }
 });
 
+test("no result gives the book's id as a number, which JavaScript would round", async () => {
+  for (const call of calls) {
+    const result = JSON.stringify(await db.rpc("operator", call.name, rehearsed(call)));
+    expect.soft(result, call.name).not.toContain(`:${Number(ours.book)}`);
+  }
+});
+
 test.for(ROLES)("the %s role gets exactly what the docs grant it", async (role) => {
   for (const call of calls) {
     const outcome = await refusal(db.rpc(users[role], call.name, rehearsed(call)));

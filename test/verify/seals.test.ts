@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import type { Book } from "../../shared/index.ts";
-import { balancesOf, fee, freshBook, setDay } from "../support/books.ts";
+import { addMember, balancesOf, fee, freshBook, setDay } from "../support/books.ts";
 import { useDatabase } from "../support/database.ts";
 import { fullBook } from "../support/full-book.ts";
 
@@ -40,6 +40,22 @@ test("balances are the same with and without seals", async () => {
   await sweep();
   expect(await balances()).toEqual(unsealed);
   expect(unsealed.map(({ bank }) => bank)).toEqual([undefined, 100n, 120n, 120n, 123n]);
+});
+
+test("a member's balance reads no line of a sealed period", async () => {
+  await setDay(db, "2026-04-30");
+  const book = await freshBook(db);
+  await book.entries.postBatch(Array.from({ length: 500 }, (_, i) => fee(`k${i}`, 1n, { date: "2026-01-31" })));
+  await book.periods.close("2026-01-31");
+  await sweep();
+  await db.query("analyze ledger_private.lines");
+
+  const reader = await db.begin((await addMember(db, book, "auditor")).user);
+  const count =
+    "select (seq_tup_read + idx_tup_fetch)::integer as n from pg_stat_xact_user_tables where relname = 'lines'";
+  const [before] = await reader.query(count);
+  expect(await reader.rpc("balance", { book_id: book.id, account: "bank" })).toMatchObject({ balance: "500" });
+  expect(await reader.query(count)).toEqual([before]);
 });
 
 test("reopening sets later seals aside, and the next close seals what is there then", async () => {

@@ -12,6 +12,8 @@ create function ledger_private.fetch_size(filter jsonb) returns integer
 language sql immutable set search_path = ''
 return (filter -> 'limit')::integer + 1;
 
+-- A list with optional filters forces custom plans. What shapes its items sets plan_cache_mode back to auto, or it too
+-- would be planned anew for each item: a page of entries took 44 ms, not 12.
 create function ledger_private.page(items jsonb[], filter jsonb, variadic cursor_fields text[]) returns jsonb
 language plpgsql stable set search_path = '' as $$
 declare
@@ -28,6 +30,11 @@ $$;
 create function ledger_private.id_cursor(filter jsonb) returns bigint
 language sql immutable set search_path = ''
 return coalesce(split_part(filter ->> 'cursor', '/', -1)::bigint, 9223372036854775807);
+
+-- Where a list by code resumes. Under row security, a `coalesce` in the query itself would not bound the index scan.
+create function ledger_private.code_cursor(filter jsonb) returns text
+language sql immutable set search_path = ''
+return coalesce(filter ->> 'cursor', '');
 
 -- A table's row as the API shows it: without its book, and with ids and amounts as text, which JavaScript cannot round.
 create function ledger_private.row_json(source anyelement, variadic text_fields text[] default '{id}') returns jsonb

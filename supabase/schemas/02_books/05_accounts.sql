@@ -75,7 +75,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.account_json(a) from ledger_private.accounts a
-    where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
+    where a.book_id = book.id and a.code > ledger_private.code_cursor(given)
       and (not a.archived or given @> '{"include_archived": true}')
     order by a.code limit ledger_private.fetch_size(given)), given, 'code');
 end;

@@ -1,5 +1,5 @@
 create function ledger_private.book_json(book ledger_private.books) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return to_jsonb(book) - '{key_owner,subscribed,sealed_through}'::text[] || jsonb_build_object(
     'id', book.id::text, 'today', ledger_private.today(book),

@@ -1,6 +1,6 @@
--- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew for
--- each statement (20 µs for the one on reversals), and a foreign key locks the row that it finds (27 µs for accounts).
--- No lock is needed: entries and accounts are never deleted.
+-- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew
+-- for each statement (20 µs for the one on reversals), and a foreign key locks the row that it finds (37 µs for two
+-- accounts). No lock is needed: entries and accounts are never deleted.
 
 -- A reversal's key is its original's id, so that entries_once also allows only one void.
 create function ledger_private.require_whole_entries() returns trigger

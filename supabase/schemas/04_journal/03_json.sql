@@ -40,7 +40,7 @@ end;
 $$;
 
 create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+language plpgsql stable set search_path = '' set enable_seqscan = off set plan_cache_mode = auto as $$
 begin
   return ledger_private.shape_entry(entry, ledger_private.lines_json(entry),
     (select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id));

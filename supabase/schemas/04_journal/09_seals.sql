@@ -38,16 +38,21 @@ end;
 $$;
 
 -- An account's net debits through a day, from a seal no later than that (or none) and the lines since.
-create function ledger_private.net_debits(book_id bigint, code text, seal ledger_private.seals, day date) returns numeric
-language plpgsql stable set search_path = '' as $$
+-- One plan suits every account, and planning anew took three quarters of a closed book's trial balance.
+create function ledger_private.net_debits(book_id bigint, code text, seal ledger_private.seals, day date)
+returns numeric
+language plpgsql stable set search_path = '' set plan_cache_mode = force_generic_plan
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  -- Not in the query: under row security, a `coalesce` there would not bound the index scan.
+  sealed_through date := coalesce(seal.through, '-infinity');
 begin
   return coalesce((
     select t.net_debits from ledger_private.sealed_totals t
     where t.book_id = net_debits.book_id and t.seal_id = seal.id and t.account = code), 0
   ) + coalesce((
     select sum(l.amount) from ledger_private.lines l
-    where l.book_id = net_debits.book_id and l.account = code
-      and l.date > coalesce(seal.through, '-infinity') and l.date <= day), 0);
+    where l.book_id = net_debits.book_id and l.account = code and l.date > sealed_through and l.date <= day), 0);
 end;
 $$;
 

@@ -39,7 +39,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.balance_json(book, a, day, seal) from ledger_private.accounts a
-    where a.book_id = book.id and a.code > coalesce(given ->> 'cursor', '')
+    where a.book_id = book.id and a.code > ledger_private.code_cursor(given)
     order by a.code limit ledger_private.fetch_size(given)), given, 'account');
 end;
 $$;

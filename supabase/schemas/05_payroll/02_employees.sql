@@ -65,7 +65,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.row_json(e) from ledger_private.employees e
-    where e.book_id = book.id and e.code > coalesce(given ->> 'cursor', '')
+    where e.book_id = book.id and e.code > ledger_private.code_cursor(given)
       and (not given ? 'pay_group' or e.pay_group = given ->> 'pay_group')
     order by e.code limit ledger_private.fetch_size(given)), given, 'code');
 end;

@@ -82,7 +82,7 @@ declare
 begin
   return ledger_private.page(array(
     select to_jsonb(c) - 'book_id' from ledger_private.pay_components c
-    where c.book_id = book.id and c.code > coalesce(given ->> 'cursor', '')
+    where c.book_id = book.id and c.code > ledger_private.code_cursor(given)
     order by c.code limit ledger_private.fetch_size(given)), given, 'code');
 end;
 $$;

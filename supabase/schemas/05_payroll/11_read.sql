@@ -31,7 +31,7 @@ call ledger_private.publish('year_to_date', 'An employee''s figures for the tax 
 
 create function ledger_private.payslip_json(paycheck ledger_private.paychecks, run ledger_private.pay_runs)
 returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.paycheck_json(paycheck) || jsonb_build_object(
     'id', run.id || '/' || paycheck.employee_id, 'run_id', run.id::text, 'state', run.state, 'kind', run.kind,
@@ -111,7 +111,7 @@ begin
         select l.component, sum(l.amount) as total from ledger_private.paycheck_lines l
         where l.book_id = book.id and l.run_id = any (runs) and l.employee_id = e.id group by l.component) t
     ) paid
-    where e.book_id = book.id and e.code > coalesce(given ->> 'cursor', '') and paid.amounts is not null
+    where e.book_id = book.id and e.code > ledger_private.code_cursor(given) and paid.amounts is not null
     order by e.code limit ledger_private.fetch_size(given)), given, 'employee');
 end;
 $$;

@@ -97,7 +97,7 @@ declare
 begin
   return ledger_private.page(array(
     select ledger_private.row_json(p) from ledger_private.payers p
-    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '')
+    where p.book_id = book.id and p.code > ledger_private.code_cursor(given)
       and (not given ? 'search' or strpos(lower(concat_ws(' ', p.name, p.code collate "default", p.phone)),
         lower(given ->> 'search')) > 0)
     order by p.code limit ledger_private.fetch_size(given)), given, 'code');

@@ -20,7 +20,7 @@ end;
 $$;
 
 create function ledger_private.invoice_json(invoice ledger_private.invoices) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.row_json(invoice, 'id', 'total') - '{payer_id,next_fee_at}'::text[] || (
     select jsonb_build_object('payer', ledger_private.payer_code(invoice.book_id, invoice.payer_id),

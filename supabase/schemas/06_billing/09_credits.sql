@@ -26,7 +26,7 @@ end;
 $$;
 
 create function ledger_private.credit_json(credit ledger_private.credits) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.row_json(credit, 'id', 'amount') - '{payer_id,invoices}'::text[] || jsonb_build_object(
     'payer', ledger_private.payer_code(credit.book_id, credit.payer_id), 'state', ledger_private.credit_state(credit),

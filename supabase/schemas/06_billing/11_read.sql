@@ -88,7 +88,7 @@ begin
     select jsonb_build_object('payer', p.code, 'name', p.name) || aged
     from ledger_private.payers p,
       ledger_private.aged_dues(book, ledger_private.as_of_day(book, given ->> 'as_of'), p.id, p.id) aged
-    where p.book_id = book.id and p.code > coalesce(given ->> 'cursor', '') and aged ->> 'due' <> '0'
+    where p.book_id = book.id and p.code > ledger_private.code_cursor(given) and aged ->> 'due' <> '0'
     order by p.code limit ledger_private.fetch_size(given)), given, 'payer');
 end;
 $$;

@@ -54,7 +54,7 @@ language sql stable set search_path = ''
 return ledger_private.function_path('receipts/') || ledger_private.sign_link(book_id, 'receipt', credit_id::text, days);
 
 create function ledger_private.receipt_json(credit ledger_private.credits) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return (
     select jsonb_build_object('number', r.number, 'payment_id', credit.id::text, 'amount', credit.amount::text,

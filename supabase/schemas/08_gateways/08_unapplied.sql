@@ -1,5 +1,5 @@
 create function ledger_private.fact_json(fact ledger_private.facts) returns jsonb
-language plpgsql stable set search_path = '' as $$
+language plpgsql stable set search_path = '' set plan_cache_mode = auto as $$
 begin
   return ledger_private.row_json(fact, 'id', 'amount', 'tax', 'surcharge', 'charged_amount', 'entry_id', 'credit_id')
     - 'payment_id' || jsonb_build_object('unapplied', (case

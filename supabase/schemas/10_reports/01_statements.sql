@@ -4,6 +4,7 @@ returns table (account text, name text, type text, net_debits numeric)
 language plpgsql stable set search_path = '' as $$
 declare
   seal ledger_private.seals := ledger_private.last_seal(book, last_day);
+  since date := coalesce(first_day, '-infinity');
 begin
   return query
   select * from (
@@ -12,7 +13,7 @@ begin
       else (
         select sum(l.amount) from ledger_private.lines l
         where l.book_id = book.id and l.account = a.code and (of_segment is null or l.segment = of_segment)
-          and l.date between coalesce(first_day, '-infinity') and last_day) end as total
+          and l.date between since and last_day) end as total
     from ledger_private.accounts a where a.book_id = book.id order by a.code offset 0) t
   where t.total <> 0;
 end;

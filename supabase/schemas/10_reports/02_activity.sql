@@ -5,6 +5,7 @@ declare
   subject ledger_private.accounts := ledger_private.find_account(book, account, 'account');
   given jsonb := ledger_private.parse_filter(filter, '{"from?": "date", "to?": "date"}', 'dated_cursor');
   first_day date := coalesce(left(given ->> 'cursor', 10)::date, lower(ledger_private.days_of(given)), '1900-01-01');
+  last_day date := coalesce(given ->> 'to', 'infinity')::date;
   after bigint := case when given ? 'cursor' then ledger_private.id_cursor(given) else 0 end;
   seal ledger_private.seals := ledger_private.last_seal(book, first_day - 1);
   opening numeric := ledger_private.net_debits(book.id, subject.code, seal, first_day - 1) + (
@@ -18,7 +19,7 @@ begin
     from (
       select l.date, l.entry_id, sum(l.amount) as amount from ledger_private.lines l
       where l.book_id = book.id and l.account = subject.code and (l.date, l.entry_id) > (first_day, after)
-        and l.date <= coalesce(given ->> 'to', 'infinity')::date
+        and l.date <= last_day
       group by l.date, l.entry_id order by l.date, l.entry_id limit ledger_private.fetch_size(given)
     ) m, ledger_private.find_entry(book.id, m.entry_id::text) e
     order by m.date, m.entry_id), given, 'date', 'entry_id');

@@ -68,6 +68,32 @@ export default [
     caughtBy: ["test/journal/journal.test.ts", "a retry replays after its period has closed"],
   },
   {
+    bug: "a member's balance scans sealed history",
+    edits: [edit("04_journal/09_seals.sql", "l.date > sealed_through", "l.date > coalesce(seal.through, '-infinity')")],
+    caughtBy: ["test/verify/seals.test.ts", "a member's balance reads no line of a sealed period"],
+  },
+  {
+    bug: "the database takes a line on an unknown account",
+    edits: [edit("04_journal/02_balanced.sql", "a.code = l.account)) < count(*)", "a.code = l.account)) < 0")],
+    caughtBy: [
+      "test/journal/guards.test.ts",
+      "a line needs its entry and its account, and a reversal its original's id for a key (replica)",
+    ],
+  },
+  {
+    bug: "a book's id is given as a number",
+    edits: [edit("08_gateways/09_checkout.sql", "'book_id', book.id::text", "'book_id', book.id")],
+    caughtBy: ["test/isolation/api.test.ts", "no result gives the book's id as a number, which JavaScript would round"],
+  },
+  {
+    bug: "an entry on a closed day passes for ordinary",
+    edits: [edit("04_journal/05_write_entries.sql", "ordinary := lands_on = wanted_on", "ordinary := true")],
+    caughtBy: [
+      "test/journal/journal.test.ts",
+      "a closed period refuses entries until it is reopened, and both are logged",
+    ],
+  },
+  {
     bug: "row security shows any book to a member of one",
     edits: [edit("02_books/02_callers.sql", "m.user_id = auth.uid() and ", "")],
     caughtBy: ["test/base/catalogue.test.ts", "row security alone hides another book's rows"],
