@@ -6,6 +6,9 @@ import { csvLine } from "./csv.ts";
 
 const HEADINGS = "Entry,Date,Account,Account name,Debit,Credit,Currency,Segment,Memo,Source,Reverses,Voided by,Book id";
 
+/** As bare digits, a spreadsheet would round the id, and the importer would no longer know its own entries. */
+export const bookMark = (id: string): string => `book-${id}`;
+
 /** A row per line, in the form that the journal importer reads. */
 export function journalCsvFormat(book: BookDetails, accounts: Account[]) {
   const names = new Map(accounts.map(({ code, name }) => [code, name]));
@@ -15,7 +18,7 @@ export function journalCsvFormat(book: BookDetails, accounts: Account[]) {
     lines
       .map(({ account, debit, credit, segment = null }) => {
         const posting = [account, names.get(account) ?? null, money(debit), money(credit), book.currency, segment];
-        return csvLine([id, date, ...posting, memo, source, reverses, voided_by, book.id]);
+        return csvLine([id, date, ...posting, memo, source, reverses, voided_by, bookMark(book.id)]);
       })
       .join("");
   return { head: csvLine(HEADINGS.split(",")), entryText };

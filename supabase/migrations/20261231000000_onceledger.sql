@@ -816,6 +816,7 @@ begin
   select * into book from ledger_private.books b where b.id = wanted;
   if caller is not null then
     select m.role into held from ledger_private.members m where m.book_id = wanted and m.user_id = caller;
+    perform set_config('ledger.book', wanted::text, true);
   end if;
 
   if book.id is null or (caller is not null and held is null) then
@@ -838,26 +839,52 @@ begin
 end;
 $$;
 
--- Reads run as their caller, so row security stands behind authorize. Comparing with one array keeps a sum
--- index-only; a membership test per row was 40 times slower.
-create procedure ledger_private.show_to_members(target regclass, duty text default 'read', book text default 'book_id')
+-- The book that authorize last met in this transaction, if the user has the duty in it. Any role may change a setting,
+-- so it only names the book.
+create function ledger_private.book_in_hand(duty text) returns bigint
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  wanted bigint := nullif(current_setting('ledger.book', true), '')::bigint;
+begin
+  return (
+    select m.book_id from ledger_private.members m
+    where m.book_id = wanted and m.user_id = auth.uid() and m.role = any (ledger_private.roles_for(duty)));
+end;
+$$;
+
+-- Reads run as their caller, so row security stands behind authorize. Postgres merges this equality with the query's
+-- own and tests it once. Given `= any (my_books)`, it counted the book's rarity twice, and among 1,500 books chose
+-- indexes that read a whole book for one row; a test on each row made a sum half as slow again.
+create procedure ledger_private.show_to_members(target regclass, duty text default 'read')
 language plpgsql set search_path = '' as $$
 begin
   execute format('alter table %s enable row level security', target);
   execute format('create policy members_read on %s for select to authenticated
-    using (%I = any ((select ledger_private.my_books(%L))::bigint[]))', target, book, duty);
+    using (book_id = (select ledger_private.book_in_hand(%L)))', target, duty);
 end;
 $$;
-
-call ledger_private.show_to_members('ledger_private.books', book => 'id');
-call ledger_private.show_to_members('ledger_private.members');
 call ledger_private.show_to_members('ledger_private.accounts');
+
+-- These two are read across books, to list them.
+alter table ledger_private.books enable row level security;
+create policy members_read on ledger_private.books for select to authenticated
+using (id = any ((select ledger_private.my_books('read'))::bigint[]));
+alter table ledger_private.members enable row level security;
+create policy members_read on ledger_private.members for select to authenticated
+using (book_id = any ((select ledger_private.my_books('read'))::bigint[]));
 
 -- supabase/schemas/02_books/03_locks.sql
 
 -- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
 -- account, the members) takes it alone, so no writer acts on rules that have since changed.
--- The lock's key is the book's id, which is random, and so stays clear of an app's own advisory locks.
+
+-- An id has one spelling. It is hashed so that no id from a caller can name one of the app's own advisory locks.
+create function ledger_private.lock_key(book_id text) returns bigint
+language plpgsql immutable set search_path = '' as $$
+begin
+  return hashtextextended(book_id, 0);
+end;
+$$;
 
 create function ledger_private.require_read_committed() returns void
 language plpgsql stable set search_path = '' as $$
@@ -877,9 +904,9 @@ language plpgsql set search_path = '' as $$
 begin
   -- A stranger never waits for the lock, and loses it with the refusal. Trying first saves one check of two.
   if current_setting('transaction_isolation') <> 'read committed'
-    or not pg_try_advisory_xact_lock_shared(ledger_private.as_id(book_id)) then
-    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(book.id)
-    from ledger_private.authorize(book_id, duty) book;
+    or not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book_id)) then
+    perform ledger_private.authorize(book_id, duty);
+    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book_id));
   end if;
   return ledger_private.authorize(book_id, duty);
 end;
@@ -888,10 +915,9 @@ $$;
 -- New writers queue behind this while it waits, hence the short timeout.
 create function ledger_private.lock_book_alone(book_id text, duty text) returns ledger_private.books
 language plpgsql set search_path = '' set lock_timeout = '2s' as $$
-declare
-  book ledger_private.books := ledger_private.authorize(book_id, duty);
 begin
-  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(book.id);
+  perform ledger_private.authorize(book_id, duty);
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book_id));
   return ledger_private.authorize(book_id, duty);
 end;
 $$;
@@ -4743,7 +4769,7 @@ begin
       where p.book_id = i.book_id and p.id = i.payer_id for no key update skip locked) p
     where i.next_fee_at <= ledger_private.now() order by i.next_fee_at
   loop
-    continue when not pg_try_advisory_xact_lock_shared(due.book_id);
+    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(due.book_id::text));
     begin
       perform ledger_private.new_step(b, due.id) from ledger_private.books b where b.id = due.book_id;
     exception when others then
@@ -6375,7 +6401,7 @@ begin
   -- The limit also bounds the book locks, which share one table with every other session's.
   select array(
     select d.schedule from due d
-    where pg_try_advisory_xact_lock_shared((d.schedule).book_id) limit 250
+    where pg_try_advisory_xact_lock_shared(ledger_private.lock_key((d.schedule).book_id::text)) limit 250
   ) into batch;
   perform ledger_private.run_schedules(batch) where cardinality(batch) > 0;
   return cardinality(batch) > 0;
@@ -9060,7 +9086,7 @@ begin
   for book in
     select * from ledger_private.books b where b.closed_through > b.sealed_through limit 100
   loop
-    continue when not pg_try_advisory_xact_lock_shared(book.id);
+    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book.id::text));
     select * into book from ledger_private.books b
     where b.id = book.id and b.closed_through > b.sealed_through for no key update skip locked;
     continue when not found;
@@ -9106,6 +9132,12 @@ begin
     and ledger_private.lines_json(e) is distinct from (
       select ledger_private.lines_json(o, -1) from ledger_private.entries o
       where o.book_id = book.id and o.id = e.reverses);
+
+  return query
+  select 'reversal', e.id::text, 'Its key and source do not say what it reverses, so that could be voided twice.'
+  from ledger_private.entries e
+  where e.book_id = book.id and e.id > after and e.id <= through
+    and case e.source when 'void' then e.key is distinct from e.reverses::text else e.reverses is not null end;
 
   return query
   select 'reversal', e.id::text, format('It replaces entry %s, which is not void.', e.replaces)

@@ -137,6 +137,7 @@ test("row security alone hides another book's rows", async () => {
   expect(readable).toContain("lines");
   const seenBy = async (user: string) => {
     const transaction = await db.begin(user);
+    await transaction.query("select set_config('ledger.book', $1, true)", [book.id]);
     const seen: string[] = [];
     for (const table of readable) {
       const sql = `select from ledger_private.${table} where ${table === "books" ? "id" : "book_id"} = $1`;

@@ -77,6 +77,13 @@ test("the CSV holds no formula, imports into another book, and adds nothing to i
 
   expect(await importFile(book, "entries", csv)).toMatchObject({ counts: [{ added: 0, existing: 11 }], unread: [] });
   expect(await importFile(other, "entries", csv)).toMatchObject({ counts: [{ added: 11 }] });
+  // A spreadsheet keeps 15 digits of a number.
+  const resaved = Buffer.from(
+    String(csv).replace(/(?<=,)\d{16,}(?=\r?$)/gm, (digits) => Number(digits).toExponential(5)),
+  );
+  for (const target of [book, other]) {
+    expect(await importFile(target, "entries", resaved)).toMatchObject({ counts: [{ added: 0, existing: 11 }] });
+  }
   expect(await balancesOf(other)).toEqual(await balancesOf(book));
   expect(await other.entries.list({ search: "SUM" }).toArray()).toMatchObject([
     { memo: "=SUM(A1)" },

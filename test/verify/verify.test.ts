@@ -51,6 +51,7 @@ const CHANGES: [what: string, found: string, change: string][] = [
   ["a line's date", "entry: A line is dated", `update lines set date = date - 1 where ${open}`],
   ["a lost entry", "entry: It has lines, but", "delete from entries where key = 'open'"],
   ["a reversal", "reversal: It does not mirror", `update lines set amount = amount * 2 where ${of("source = 'void'")}`],
+  ["a reversal's key", "reversal: Its key", "update entries set key = key || 'x' where source = 'void'"],
   ["a replacement", "reversal: It replaces", "update entries set replaces = id where key = 'open'"],
   ["a sealed memo", "seal: Its entries do not", "update entries set memo = 'x' where key = 'march'"],
   ["sealed amounts", "seal: Account", `update lines set amount = amount * 2 where ${of("key = 'march'")}`],

@@ -1,4 +1,5 @@
 import { unguarded } from "../../exporters/csv.ts";
+import { bookMark } from "../../exporters/journal-csv.ts";
 import { textOf } from "../../tables/cell.ts";
 import { refuseFile } from "../../tables/error.ts";
 import type { Table } from "../../tables/find.ts";
@@ -59,7 +60,8 @@ export async function planEntries(job: Job): Promise<Stage[]> {
   let above: Voucher | undefined;
 
   function voucherOf({ row, values, isBad }: (typeof rows)[number]): Voucher {
-    const { Date: date = isRowPerEntry ? undefined : above?.date, Voucher: number, "Book id": origin = "" } = values;
+    const { Date: date = isRowPerEntry ? undefined : above?.date, Voucher: number } = values;
+    const origin = (values["Book id"] ?? "").toLowerCase();
     if (!isRowPerEntry && above && !values.Date && !number) return above;
     const year = yearOf(date ?? "", job.details.fiscal_year_start);
     const identity = number
@@ -74,7 +76,7 @@ export async function planEntries(job: Job): Promise<Stage[]> {
     if (earlier) return earlier;
 
     if (!values.Date && !isBad) report(row, "Date", "The cell is empty, and an entry's first row needs a date.");
-    const isThere = origin === job.details.id;
+    const isThere = origin === bookMark(job.details.id);
     const voucher: Voucher = {
       row,
       identity,

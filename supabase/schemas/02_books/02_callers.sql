@@ -51,6 +51,7 @@ begin
   select * into book from ledger_private.books b where b.id = wanted;
   if caller is not null then
     select m.role into held from ledger_private.members m where m.book_id = wanted and m.user_id = caller;
+    perform set_config('ledger.book', wanted::text, true);
   end if;
 
   if book.id is null or (caller is not null and held is null) then
@@ -73,17 +74,36 @@ begin
 end;
 $$;
 
--- Reads run as their caller, so row security stands behind authorize. Comparing with one array keeps a sum
--- index-only; a membership test per row was 40 times slower.
-create procedure ledger_private.show_to_members(target regclass, duty text default 'read', book text default 'book_id')
+-- The book that authorize last met in this transaction, if the user has the duty in it. Any role may change a setting,
+-- so it only names the book.
+create function ledger_private.book_in_hand(duty text) returns bigint
+language plpgsql stable security definer set search_path = '' as $$
+declare
+  wanted bigint := nullif(current_setting('ledger.book', true), '')::bigint;
+begin
+  return (
+    select m.book_id from ledger_private.members m
+    where m.book_id = wanted and m.user_id = auth.uid() and m.role = any (ledger_private.roles_for(duty)));
+end;
+$$;
+
+-- Reads run as their caller, so row security stands behind authorize. Postgres merges this equality with the query's
+-- own and tests it once. Given `= any (my_books)`, it counted the book's rarity twice, and among 1,500 books chose
+-- indexes that read a whole book for one row; a test on each row made a sum half as slow again.
+create procedure ledger_private.show_to_members(target regclass, duty text default 'read')
 language plpgsql set search_path = '' as $$
 begin
   execute format('alter table %s enable row level security', target);
   execute format('create policy members_read on %s for select to authenticated
-    using (%I = any ((select ledger_private.my_books(%L))::bigint[]))', target, book, duty);
+    using (book_id = (select ledger_private.book_in_hand(%L)))', target, duty);
 end;
 $$;
-
-call ledger_private.show_to_members('ledger_private.books', book => 'id');
-call ledger_private.show_to_members('ledger_private.members');
 call ledger_private.show_to_members('ledger_private.accounts');
+
+-- These two are read across books, to list them.
+alter table ledger_private.books enable row level security;
+create policy members_read on ledger_private.books for select to authenticated
+using (id = any ((select ledger_private.my_books('read'))::bigint[]));
+alter table ledger_private.members enable row level security;
+create policy members_read on ledger_private.members for select to authenticated
+using (book_id = any ((select ledger_private.my_books('read'))::bigint[]));

@@ -33,6 +33,12 @@ begin
       where o.book_id = book.id and o.id = e.reverses);
 
   return query
+  select 'reversal', e.id::text, 'Its key and source do not say what it reverses, so that could be voided twice.'
+  from ledger_private.entries e
+  where e.book_id = book.id and e.id > after and e.id <= through
+    and case e.source when 'void' then e.key is distinct from e.reverses::text else e.reverses is not null end;
+
+  return query
   select 'reversal', e.id::text, format('It replaces entry %s, which is not void.', e.replaces)
   from ledger_private.entries e
   where e.book_id = book.id and e.id > after and e.id <= through and e.replaces is not null

@@ -2,6 +2,14 @@ import type { Mutation } from "../mutation.ts";
 
 export default [
   {
+    bug: "an export names its book in bare digits",
+    edits: [{ file: "shared/exporters/journal-csv.ts", find: "=> `book-", replace: "=> `" }],
+    caughtBy: [
+      "test/files/export.test.ts",
+      "the CSV holds no formula, imports into another book, and adds nothing to its own",
+    ],
+  },
+  {
     bug: "identical rows share a key",
     edits: [{ file: "shared/importers/book/keys.ts", find: "counts.set(identity, ordinal);", replace: "" }],
     caughtBy: [

@@ -94,8 +94,24 @@ export default [
     ],
   },
   {
+    bug: "row security misleads the planner",
+    edits: [
+      edit(
+        "02_books/02_callers.sql",
+        "= (select ledger_private.book_in_hand(%L))",
+        "= any ((select ledger_private.my_books(%L))::bigint[])",
+      ),
+    ],
+    caughtBy: ["test/isolation/many-books.test.ts", "an owner's reads touch no more rows than the operator's"],
+  },
+  {
+    bug: "a member can list any book",
+    edits: [edit("02_books/02_callers.sql", "where m.user_id = auth.uid() and ", "where ")],
+    caughtBy: ["test/base/catalogue.test.ts", "row security alone hides another book's rows"],
+  },
+  {
     bug: "row security shows any book to a member of one",
-    edits: [edit("02_books/02_callers.sql", "m.user_id = auth.uid() and ", "")],
+    edits: [edit("02_books/02_callers.sql", "wanted and m.user_id = auth.uid()", "wanted")],
     caughtBy: ["test/base/catalogue.test.ts", "row security alone hides another book's rows"],
   },
 ] satisfies Mutation[];

@@ -1,0 +1,64 @@
+// Row security must change neither what a member reads nor how Postgres finds it, however many books there are.
+import { beforeAll, expect, test } from "vitest";
+import { addMember } from "../support/books.ts";
+import { useDatabase } from "../support/database.ts";
+import { furnishedBook } from "./furnished-book.ts";
+import { rolesGranted } from "./grants.ts";
+import { type Call, validCalls } from "./valid-calls.ts";
+
+const db = useDatabase();
+let owner: string;
+let reads: Call[];
+
+beforeAll(async () => {
+  const { book, names } = await furnishedBook(db, "_ours");
+  owner = (await addMember(db, book, "owner")).user;
+  reads = (await validCalls(db, names))
+    .filter((call) => !call.writes && "book_id" in call.args)
+    .map((call) => ("filter" in call.args ? { ...call, args: { ...call.args, filter: {} } } : call));
+
+  // Copies of the book's rows, only so that the statistics know of many books.
+  const tables = await db.query(`
+    select attrelid::regclass::text as name from pg_attribute join pg_class c on c.oid = attrelid
+    where attname = 'book_id' and relkind = 'r' and relnamespace = 'ledger_private'::regnamespace
+      and relname not in ('members', 'connections')`);
+  await db.superuser("alter table ledger_private.entries disable trigger whole");
+  await db.superuser("alter table ledger_private.lines disable trigger balanced");
+  for (const { name } of tables) {
+    await db.superuser(`set local session_replication_role = replica;
+      insert into ${name} select (copy).* from (
+        select jsonb_populate_record(r, jsonb_build_object('book_id', n)) as copy
+        from ${name} r, generate_series(1, 1500) n offset 0) copies`);
+  }
+  await db.superuser("analyze");
+}, 120_000);
+
+const ROWS_READ = `select sum(pg_stat_get_xact_tuples_returned(oid))::integer as rows from pg_class
+  where relnamespace = 'ledger_private'::regnamespace and relkind in ('r', 'i') and relname !~ '^(members|books)'`;
+
+/** With the plans that a pooled connection settles on. */
+async function read(caller: string, { name, args }: Call) {
+  const transaction = await db.begin(caller);
+  await transaction.query("set local plan_cache_mode = force_generic_plan");
+  const [before] = await transaction.query<{ rows: number }>(ROWS_READ);
+  const result = await transaction.rpc(name, args);
+  const [after] = await transaction.query<{ rows: number }>(ROWS_READ);
+  await transaction.rollback();
+  return { result, rows: after.rows - before.rows };
+}
+
+const grantedToOwner = () => reads.filter(({ name }) => rolesGranted(name).includes("owner"));
+
+test("an owner reads what the operator reads", async () => {
+  // The one that names the caller's role.
+  for (const call of grantedToOwner().filter(({ name }) => name !== "get_book")) {
+    expect.soft((await read(owner, call)).result, call.name).toEqual((await read("operator", call)).result);
+  }
+});
+
+test("an owner's reads touch no more rows than the operator's", async () => {
+  expect(grantedToOwner().length).toBeGreaterThan(30);
+  for (const call of grantedToOwner()) {
+    expect.soft((await read(owner, call)).rows, call.name).toBeLessThanOrEqual((await read("operator", call)).rows);
+  }
+});
