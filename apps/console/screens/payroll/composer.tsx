@@ -49,6 +49,7 @@ export function Composer({ replaces }: { replaces?: PayRun }) {
   const { book, details } = useSession();
   const [upload, setUpload] = useState<Upload>();
   const [checked, setChecked] = useState<PaySheet>();
+  const [dragging, setDragging] = useState(false);
   const choose = (file?: File) => file && setUpload({ file, number: (upload?.number ?? 0) + 1, ignore: [] });
 
   async function post(values: Values, key: string) {
@@ -82,10 +83,15 @@ export function Composer({ replaces }: { replaces?: PayRun }) {
           />
         </div>
         <label
-          class="drop"
-          onDragOver={(event) => event.preventDefault()}
+          class={dragging ? "drop dragging" : "drop"}
+          onDragOver={(event) => {
+            event.preventDefault();
+            setDragging(true);
+          }}
+          onDragLeave={() => setDragging(false)}
           onDrop={(event) => {
             event.preventDefault();
+            setDragging(false);
             choose(event.dataTransfer?.files[0]);
           }}
         >
