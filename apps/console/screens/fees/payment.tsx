@@ -75,6 +75,7 @@ function Returns({ payment }: { payment: Credit }) {
   const { book, details } = useSession();
   const { id: payment_id, kind, method, state } = payment;
   const remaining = payment.amount - payment.returned;
+  const noun = kind === "payment" ? kind : "credit";
   if (method && !["cash", "cheque", "transfer"].includes(method)) {
     return <p class="soft">This came through a gateway. Refund it there, and the ledger will follow.</p>;
   }
@@ -137,19 +138,23 @@ function Returns({ payment }: { payment: Credit }) {
           </Form>
         )}
       </Dialog>
-      <Dialog param="void" title="Void a mistake">
+      <Dialog param="void" title={`Void this ${noun}`}>
         {(_, close) => (
           <Form
             id={`void-credit:${payment_id}`}
-            action="Void it"
+            action={`Void the ${noun}`}
             danger
             onDone={close}
             submit={async ({ reason = "" }) => {
               await book.billing.credits.void(payment_id, reason);
-              return "Voided.";
+              return `${words(noun)} voided.`;
             }}
           >
-            <p>For what should never have been recorded. It is undone on its own day.</p>
+            <p>
+              The <Money of={payment.amount} /> of <Day of={payment.true_date} /> is undone as if it had never been
+              recorded, and its invoices reopen, with any late fees that brings.
+              {kind === "payment" && " If you gave the money back, record a refund instead."}
+            </p>
             <Field name="reason" label="Reason" />
           </Form>
         )}

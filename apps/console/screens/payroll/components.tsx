@@ -47,7 +47,11 @@ export function Components() {
             {(_, close) => <ComponentForm close={close} />}
           </Dialog>
           <Dialog param="edit" title="Edit a pay component" needs="payroll">
-            {(code, close) => <ComponentForm component={components.find((one) => one.code === code)} close={close} />}
+            {(code, close) => {
+              const component = components.find((one) => one.code === code);
+              if (!component) return <p class="empty">There is no such pay component.</p>;
+              return <ComponentForm component={component} close={close} />;
+            }}
           </Dialog>
         </div>
       )}

@@ -58,7 +58,14 @@ export function Members() {
             {(_, close) => <MemberForm close={close} />}
           </Dialog>
           <Dialog param="edit" title="Change a role" needs="manage">
-            {(id, close) => <MemberForm member={members.find(({ user_id }) => user_id === id)} close={close} />}
+            {(id, close) => {
+              const member = members.find(({ user_id }) => user_id === id);
+              return member ? (
+                <MemberForm member={member} close={close} />
+              ) : (
+                <p class="empty">There is no such member.</p>
+              );
+            }}
           </Dialog>
           <Dialog param="remove" title="Remove a member" needs="manage">
             {(id, close) => (
