@@ -101,11 +101,22 @@ export function Filter({ fallback = "", ...props }: FieldProps & { fallback?: st
   );
 }
 
+/** Empty until it loads. A failure shows in the enclosing Form, which could not be filled in without it. */
+export function useOptions<Option>(load: () => Promise<Option[]>, inputs?: unknown[]): Option[] {
+  const { setLoadError } = useForm();
+  const { value = [], error } = useLoad(load, inputs);
+  useEffect(() => {
+    if (!error) return;
+    setLoadError(error);
+    return () => setLoadError(undefined);
+  }, [error]);
+  return value;
+}
+
 /** By default, the accounts that a person may post to. */
 export function useAccountChoices(suits = (account: Account) => !account.archived && !account.managed_as): Choices {
   const { book } = useSession();
-  const { value = [] } = useLoad(() => book.accounts.list({ include_archived: true, limit: 1000 }).toArray());
-  return value
+  return useOptions(() => book.accounts.list({ include_archived: true, limit: 1000 }).toArray())
     .filter(suits)
     .sort((a, b) => a.name.localeCompare(b.name))
     .map(({ code, name }) => [code, name]);

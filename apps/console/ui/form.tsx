@@ -1,8 +1,8 @@
 import { type ComponentChildren, createContext } from "preact";
-import { useContext, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { LedgerError, OutcomeUnknownError } from "../../../shared/index.ts";
 import { useSession } from "../session.ts";
-import { Failure } from "./load.tsx";
+import { Failure, retryLoads } from "./load.tsx";
 
 /** What has been typed, by field name. */
 export type Values = Record<string, string>;
@@ -10,9 +10,11 @@ export type Values = Record<string, string>;
 interface FormState {
   values: Values;
   set(changes: Values): void;
+  /** Says why a field has nothing to choose from. */
+  setLoadError(error: unknown): void;
 }
 
-const FormContext = createContext<FormState>({ values: {}, set() {} });
+const FormContext = createContext<FormState>({ values: {}, set() {}, setLoadError() {} });
 export const useForm = () => useContext(FormContext);
 
 interface FormProps {
@@ -39,10 +41,20 @@ export function Form({ id, initial = {}, action, danger, disabled, submit, onDon
   const [unfinished] = useState(() => readPending(slot));
   const [values, setValues] = useState(unfinished?.values ?? initial);
   const [error, setError] = useState<unknown>();
+  const [loadError, setLoadError] = useState<unknown>();
   const [busy, setBusy] = useState(false);
   const key = useRef(unfinished?.key ?? crypto.randomUUID());
   const inDoubt = useRef(Boolean(unfinished));
   const sending = useRef(false);
+  const form = useRef<HTMLFormElement>(null);
+  const set = (changes: Values) => setValues((earlier) => ({ ...earlier, ...changes }));
+
+  // A dialog would start on its Close button. It may open after this form is drawn, or be open already.
+  useLayoutEffect(() => {
+    const first = form.current?.querySelector<HTMLElement>("dialog :is(input, select)");
+    first?.setAttribute("autofocus", "");
+    first?.focus({ preventScroll: true });
+  }, []);
 
   async function send(event: Event) {
     event.preventDefault();
@@ -78,14 +90,15 @@ export function Form({ id, initial = {}, action, danger, disabled, submit, onDon
   }
 
   return (
-    <FormContext.Provider value={{ values, set: (changes) => setValues((earlier) => ({ ...earlier, ...changes })) }}>
-      <form onSubmit={send}>
+    <FormContext.Provider value={{ values, set, setLoadError }}>
+      <form ref={form} onSubmit={send}>
         {unfinished && inDoubt.current && (
           <p class="notice warn">
             This was interrupted and may have been saved. Submit it again: it cannot be saved twice.
           </p>
         )}
         {children}
+        {loadError ? <Failure error={loadError} retry={retryLoads} /> : null}
         {error ? <Failure error={error} /> : null}
         <div class="actions">
           <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-disabled={busy}>

@@ -105,7 +105,11 @@ function Modal({ param, title, wide, value, children }: DialogProps & { value: s
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    return () => (opener instanceof HTMLElement ? opener.focus() : undefined);
+    return () => {
+      // One that was opened by its address has no opener to go back to.
+      const back = opener?.isConnected && opener !== document.body ? opener : document.querySelector("main");
+      if (back instanceof HTMLElement) back.focus({ preventScroll: true });
+    };
   }, []);
   return (
     <dialog ref={dialog} class={wide ? "wide" : undefined} aria-labelledby={titleId} onClose={close}>

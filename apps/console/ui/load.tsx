@@ -1,12 +1,18 @@
 import type { ComponentChildren } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
+import { useContext, useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { LedgerError } from "../../../shared/index.ts";
 import { RevisionContext } from "../session.ts";
 
 export interface Loading<Value> {
   value?: Value;
   error?: unknown;
-  retry(): void;
+}
+
+const failedLoads = new Set<() => void>();
+
+/** Loads fail together when the connection drops, and some have no button of their own. So one press retries all. */
+export function retryLoads(): void {
+  for (const retry of failedLoads) retry();
 }
 
 /** Loads again when `inputs` change or anything is written. After a write, the old value stays until the new one comes. */
@@ -27,11 +33,16 @@ export function useLoad<Value>(load: () => Promise<Value>, inputs: unknown[] = [
     };
   }, [subject, revision, attempt]);
 
-  const retry = () => {
-    setResult(undefined);
-    setAttempt(attempt + 1);
-  };
-  return result?.subject === subject ? { ...result, retry } : { retry };
+  useLayoutEffect(() => {
+    const retry = () => {
+      setResult(undefined);
+      setAttempt((count) => count + 1);
+    };
+    if (result?.error) failedLoads.add(retry);
+    return () => failedLoads.delete(retry);
+  }, [result]);
+
+  return result?.subject === subject ? result : {};
 }
 
 export function Loaded<Value>({
@@ -41,7 +52,7 @@ export function Loaded<Value>({
   from: Loading<Value>;
   children: (value: Value) => ComponentChildren;
 }) {
-  if (from.error) return <Failure error={from.error} retry={from.retry} />;
+  if (from.error) return <Failure error={from.error} retry={retryLoads} />;
   if (from.value !== undefined) return <>{children(from.value)}</>;
   return (
     <p class="loading" role="status">

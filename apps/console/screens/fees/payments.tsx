@@ -2,9 +2,8 @@ import { type Days, formatMoney, type NewPayment, parseMoney } from "../../../..
 import { useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { AccountField } from "../../ui/account-field.tsx";
-import { type Choices, Field, Filter } from "../../ui/fields.tsx";
+import { type Choices, Field, Filter, useOptions } from "../../ui/fields.tsx";
 import { Form, useForm, type Values } from "../../ui/form.tsx";
-import { useLoad } from "../../ui/load.tsx";
 import { PagedTable } from "../../ui/table.tsx";
 import { Day, Money } from "../../ui/text.tsx";
 import { titleOf } from "./invoices.tsx";
@@ -149,7 +148,7 @@ export function RecordPayment({ close }: { close(): void }) {
 export function InvoiceField() {
   const { book, details } = useSession();
   const { payer } = useForm().values;
-  const { value: unpaid = [] } = useLoad(
+  const unpaid = useOptions(
     async () => (payer ? book.billing.invoices.list({ payer, state: "open" }).toArray() : []),
     [payer],
   );

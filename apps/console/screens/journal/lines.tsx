@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Denomination, formatMoney, type Line, parseMoney, transferEntry } from "../../../../shared/index.ts";
 import { useSession } from "../../session.ts";
 import { type Choices, Field, useAccountChoices, useAccountNames } from "../../ui/fields.tsx";
@@ -49,6 +50,11 @@ export function LineFields() {
   const { values, set } = useForm();
   const accounts: Choices = [["", "Choose…"], ...useAccountChoices()];
   const { from = "", to = "", amount = "" } = values;
+  const lines = useRef<HTMLDivElement>(null);
+  // The button that had the focus is gone after a split, and Tab would skip the lines.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) lines.current?.querySelector("select")?.focus();
+  }, [values.shape]);
   if (values.shape === "transfer") {
     const asLines = {
       shape: "lines",
@@ -75,7 +81,7 @@ export function LineFields() {
     );
   }
   return (
-    <div class="lines">
+    <div class="lines" ref={lines}>
       {rowsOf(values).map((row) => (
         <fieldset aria-label={`Line ${row + 1}`}>
           <Field name={`account${row}`} label="Account" choices={accounts} optional />
