@@ -81,7 +81,9 @@ export class Generation {
     // Some rounds have no sweep, as after downtime.
     for (let sweeps = random.between(0, 2); sweeps > 0; sweeps--) tell(sweep);
     for (let left = this.operations / ROUNDS / OPERATIONS_PER_STORY; left > 0; left--) tell(random.pick(mix));
-    running.push(...[1, 2].map(() => work(this.client(), books, this.token, 0.04)));
+    // A short run has few messages, and must still see a worker die after sending one.
+    const deaths = Math.max(0.04, Math.min(0.25, 250 / this.operations));
+    running.push(...[1, 2].map(() => work(this.client(), books, this.token, deaths)));
     await settleAll(running);
   }
 

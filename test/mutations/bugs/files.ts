@@ -19,7 +19,9 @@ export default [
   },
   {
     bug: "an export imports into its own book again",
-    edits: [{ file: "shared/importers/book/entries.ts", find: "origin === job.details.id", replace: "false" }],
+    edits: [
+      { file: "shared/importers/book/entries.ts", find: "origin === bookMark(job.details.id)", replace: "false" },
+    ],
     caughtBy: [
       "test/files/export.test.ts",
       "the CSV holds no formula, imports into another book, and adds nothing to its own",
