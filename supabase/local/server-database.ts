@@ -19,7 +19,8 @@ export async function openServerDatabase(url: string): Promise<Database> {
       inTurn: (work) => work(),
       query: async (sql, params) => (await owner.query(sql, params)).rows,
       exec: async (script) => void (await owner.query(script)),
-      close: async () => void (await Promise.all([connection.close(), owner.end()])),
+      // Without a timeout, the driver waits for ever for a connection that a request holds at this moment.
+      close: async () => void (await Promise.all([connection.driver.end({ timeout: 1 }), owner.end()])),
     };
   } catch (error) {
     await owner.end();

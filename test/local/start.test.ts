@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { openServerDatabase } from "../../supabase/local/server-database.ts";
 import { realPostgres, useDatabase } from "../support/database.ts";
 import { connectionUrl, startCluster, superuser } from "../support/postgres/cluster.ts";
 import { connect, signUp } from "../support/stack.ts";
@@ -66,6 +67,12 @@ describe.skipIf(!realPostgres)("with DATABASE_URL", () => {
   const installed = useDatabase({ cron: true });
   const withoutCron = useDatabase();
   const asSuperuser = (url: string) => Object.assign(new URL(url), { username: superuser }).href;
+
+  test("it stops even while a request holds a connection", { timeout: 10_000 }, async () => {
+    const database = await openServerDatabase(asSuperuser(withoutCron.url));
+    await database.connection.driver.reserve();
+    await expect(database.close()).resolves.toBeUndefined();
+  });
 
   test("a ledger installed by hand is served with its privileges untouched", SLOW, async () => {
     const privileges = () =>
