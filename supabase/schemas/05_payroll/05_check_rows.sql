@@ -112,7 +112,12 @@ declare
 begin
   perform ledger_private.check_size('paychecks',
     jsonb_array_length(jsonb_path_query_array(run, '$.paychecks[*].lines[*].type()')), 60000, 'lines');
-  if (run -> 'paychecks') @@ ledger_private.plain_form(ledger_private.paychecks_shape()) then
+  -- One at a time: a jsonpath frees no memory until it ends, and over all 5,000 it took 270 ms more.
+  if (
+    select count(*) <= (ledger_private.paychecks_shape() -> 2)::integer
+      and bool_and((p @@ ledger_private.plain_form(ledger_private.paychecks_shape() -> 0)) is true)
+    from jsonb_path_query(run, 'strict $.paychecks[*]', silent => true) p
+  ) then
     given := ledger_private.parse(run - 'paychecks', terms) || jsonb_build_object('paychecks', run -> 'paychecks');
   else
     given := ledger_private.parse(run, terms || jsonb_build_object('paychecks', ledger_private.paychecks_shape()));
