@@ -25,6 +25,8 @@ const DRAIN_MS = 2_000;
 export async function listen(port: number): Promise<Gateway> {
   let app = new Hono().all("*", (context) => context.json({ message: "The ledger is starting." }, 503));
   const server = createServer(
+    // A long call holds this process in PGlite. A connection would then seem idle, and close over a waiting request.
+    { keepAliveTimeout: 0 },
     getRequestListener((request) => app.fetch(standard(request)), { overrideGlobalObjects: false }),
   );
   try {

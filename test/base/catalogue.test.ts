@@ -2,7 +2,7 @@
 import { beforeAll, expect, test } from "vitest";
 import type { Book } from "../../shared/index.ts";
 import { addMember, freshBook, setDay } from "../support/books.ts";
-import { useDatabase } from "../support/database.ts";
+import { realPostgres, useDatabase } from "../support/database.ts";
 import { fullBook } from "../support/full-book.ts";
 import { refusal } from "./refusal.ts";
 
@@ -64,14 +64,17 @@ test("every write but catch-up is refused to an auditor", async () => {
   }
 });
 
-test.for(["repeatable read", "serializable"])("every write to a book is refused at %s", async (level) => {
-  for (const { name, args } of calls.filter((call) => call.writes && "book_id" in call.args)) {
-    const transaction = await db.begin();
-    await transaction.query(`set transaction isolation level ${level}`);
-    expect.soft(await refusal(transaction.rpc(name, args)), name).toBe("PT422 isolation_level");
-    await transaction.rollback();
-  }
-});
+test.skipIf(!realPostgres).for(["repeatable read", "serializable"])(
+  "every write to a book is refused at %s",
+  async (level) => {
+    for (const { name, args } of calls.filter((call) => call.writes && "book_id" in call.args)) {
+      const transaction = await db.begin();
+      await transaction.query(`set transaction isolation level ${level}`);
+      expect.soft(await refusal(transaction.rpc(name, args)), name).toBe("PT422 isolation_level");
+      await transaction.rollback();
+    }
+  },
+);
 
 test.for(
   Object.entries({
@@ -130,7 +133,7 @@ test("every key leads with book_id, but for those that find a book or a user", a
   ]);
 });
 
-test("row security alone hides another book's rows", async () => {
+test.skipIf(!realPostgres)("row security alone hides another book's rows", async () => {
   const { book } = await fullBook(db);
   const { user: owner } = await addMember(db, book, "owner");
   const readable = await names(`select relname from ${tables} and has_table_privilege('authenticated', oid, 'select')`);

@@ -1,7 +1,7 @@
 // Row security must change neither what a member reads nor how Postgres finds it, however many books there are.
 import { beforeAll, expect, test } from "vitest";
 import { addMember } from "../support/books.ts";
-import { useDatabase } from "../support/database.ts";
+import { realPostgres, useDatabase } from "../support/database.ts";
 import { furnishedBook } from "./furnished-book.ts";
 import { rolesGranted } from "./grants.ts";
 import { type Call, validCalls } from "./valid-calls.ts";
@@ -49,14 +49,14 @@ async function read(caller: string, { name, args }: Call) {
 
 const grantedToOwner = () => reads.filter(({ name }) => rolesGranted(name).includes("owner"));
 
-test("an owner reads what the operator reads", async () => {
+test.skipIf(!realPostgres)("an owner reads what the operator reads", async () => {
   // The one that names the caller's role.
   for (const call of grantedToOwner().filter(({ name }) => name !== "get_book")) {
     expect.soft((await read(owner, call)).result, call.name).toEqual((await read("operator", call)).result);
   }
 });
 
-test("an owner's reads touch no more rows than the operator's", async () => {
+test.skipIf(!realPostgres)("an owner's reads touch no more rows than the operator's", async () => {
   expect(grantedToOwner().length).toBeGreaterThan(30);
   for (const call of grantedToOwner()) {
     expect.soft((await read(owner, call)).rows, call.name).toBeLessThanOrEqual((await read("operator", call)).rows);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { payment, tuition } from "../support/billing.ts";
 import { addMember, balancesOf } from "../support/books.ts";
-import { useDatabase } from "../support/database.ts";
+import { realPostgres, useDatabase } from "../support/database.ts";
 import { fact } from "../support/facts.ts";
 import { fullBook } from "../support/full-book.ts";
 import { paycheck, payRun } from "../support/payroll.ts";
@@ -10,10 +10,10 @@ const db = useDatabase();
 
 /** The tables that hold this text, be it in a column of bytes. */
 async function tablesHolding(text: RegExp): Promise<string[]> {
-  const readable = (_: string, value: { type?: string; data?: number[] } | null) =>
-    value?.type === "Buffer" || value instanceof Uint8Array ? String(Buffer.from(value.data ?? [])) : value;
-  const rows = Object.entries(await db.snapshot());
-  return rows.filter(([, held]) => text.test(JSON.stringify(held, readable))).map(([table]) => table.split(".")[1]);
+  const holds = (cell: unknown) =>
+    text.test(cell instanceof Uint8Array ? String(Buffer.from(cell)) : JSON.stringify(cell));
+  const tables = Object.entries(await db.snapshot());
+  return tables.filter(([, rows]) => rows.flatMap(Object.values).some(holds)).map(([table]) => table.split(".")[1]);
 }
 
 async function expectGuardsToHold(): Promise<void> {
@@ -36,7 +36,7 @@ test("erasing a book leaves no row or secret of it, and touches no other", async
   await expectGuardsToHold();
 });
 
-test("the guards hold again in the very transaction that erased", async () => {
+test.skipIf(!realPostgres)("the guards hold again in the very transaction that erased", async () => {
   const { book } = await fullBook(db);
   const transaction = await db.begin();
   await transaction.rpc("erase_payer", { book_id: book.id, payer: "P1" });

@@ -65,13 +65,13 @@ describe.for([
   });
 });
 
-test("a constraint added to the real path fails the dry run too", async () => {
+test.skipIf(!realPostgres)("a constraint added to the real path fails the dry run too", async () => {
   const transaction = await db.begin();
   await transaction.query("alter table ledger_private.paychecks add constraint pay_cap check (net < 1000) not valid");
   await expect(transaction.rpc("post_pay_run", { ...args(), dry_run: true })).rejects.toThrow("pay_cap");
 });
 
-describe("each guard, with the others removed", () => {
+describe.skipIf(!realPostgres)("each guard, with the others removed", () => {
   const removals = {
     precheck: `create or replace function ledger_private.require_period_free(run ledger_private.pay_runs)
       returns void language plpgsql as 'begin end'`,

@@ -3,7 +3,7 @@ import type { Book } from "../../shared/index.ts";
 import type { NewPayRun } from "../../shared/sdk/payroll.ts";
 import { refusal } from "../base/refusal.ts";
 import { addMember, balancesOf, ledgerFor, setDay } from "../support/books.ts";
-import { useDatabase } from "../support/database.ts";
+import { realPostgres, useDatabase } from "../support/database.ts";
 import { grossToDate, paycheck, payRun, payrollBook } from "../support/payroll.ts";
 
 const db = useDatabase();
@@ -118,13 +118,23 @@ describe("who sees paychecks", () => {
     for (const list of ["list_pay_runs", "list_entries"]) {
       expect(JSON.stringify(await db.rpc(member.user, list, { book_id: book.id }))).not.toMatch(/E1|Employee|"900"/);
     }
-
-    const transaction = await db.begin(member.user);
-    for (const table of ["employees", "paychecks", "paycheck_lines", "year_to_date_rows", "pay_drafts"]) {
-      expect(await transaction.query(`select from ledger_private.${table}`), table).toEqual([]);
-    }
-    await expect(transaction.query("select from ledger_private.keys")).rejects.toThrow("permission denied");
   });
+
+  test.skipIf(!realPostgres).for(["accountant", "auditor"] as const)(
+    "row security hides pay from the %s role",
+    async (role) => {
+      await book.payroll.drafts.post((await book.payroll.drafts.save("april", payRun())).draft.id);
+      const member = await addMember(db, book, role);
+      const transaction = await db.begin(member.user);
+      await transaction.rpc("get_book", { book_id: book.id });
+      expect(await transaction.query("select from ledger_private.entries")).toHaveLength(1);
+
+      for (const table of ["employees", "paychecks", "paycheck_lines", "year_to_date_rows", "pay_drafts"]) {
+        expect(await transaction.query(`select from ledger_private.${table}`), table).toEqual([]);
+      }
+      await expect(transaction.query("select from ledger_private.keys")).rejects.toThrow("permission denied");
+    },
+  );
 
   test("a linked employee sees only their own, until unlinked", async () => {
     const user_id = await db.createUser();

@@ -1,7 +1,8 @@
 import type { TestProject } from "vitest/node";
-import { findOrInstallPostgres, howToInstall, isCi, requirePostgres } from "./postgres/binaries.ts";
+import { installPackages, isCi } from "./machine.ts";
+import { findOrInstallPostgres, howToInstall, requirePostgres } from "./postgres/binaries.ts";
 import { buildEmbeddedTemplate, buildServerTemplate, type Template } from "./postgres/template.ts";
-import { installPrograms, missingPackages } from "./programs.ts";
+import { missingPackages } from "./programs.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -10,7 +11,7 @@ declare module "vitest" {
 }
 
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  installPrograms();
+  installPackages(missingPackages());
   // A Postgres that was asked for by name is used even without pg_cron, and never gives way to PGlite.
   const named = process.env.POSTGRES_BIN ? requirePostgres([]) : undefined;
   const bin = named ?? (isCi ? requirePostgres(["pg_cron"]) : findOrInstallPostgres(["pg_cron"]));

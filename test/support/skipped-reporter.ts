@@ -1,5 +1,5 @@
 import type { Reporter, TestModule, Vitest } from "vitest/node";
-import { isCi } from "./postgres/binaries.ts";
+import { isCi } from "./machine.ts";
 
 /** Names the tests that did not run. In CI, any such test fails the run. */
 export class SkippedReporter implements Reporter {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import type { Book } from "../../shared/index.ts";
 import { addMember, balancesOf, fee, freshBook, setDay } from "../support/books.ts";
-import { useDatabase } from "../support/database.ts";
+import { realPostgres, useDatabase } from "../support/database.ts";
 import { fullBook } from "../support/full-book.ts";
 
 const db = useDatabase();
@@ -42,7 +42,7 @@ test("balances are the same with and without seals", async () => {
   expect(unsealed.map(({ bank }) => bank)).toEqual([undefined, 100n, 120n, 120n, 123n]);
 });
 
-test("a member's balance reads no line of a sealed period", async () => {
+test.skipIf(!realPostgres)("a member's balance reads no line of a sealed period", async () => {
   await setDay(db, "2026-04-30");
   const book = await freshBook(db);
   await book.entries.postBatch(Array.from({ length: 500 }, (_, i) => fee(`k${i}`, 1n, { date: "2026-01-31" })));

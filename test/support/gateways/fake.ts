@@ -29,7 +29,15 @@ export interface Webhook {
 export async function startFake(gateway: Credentials["gateway"], api: Hono, secrets: Credentials["secrets"]) {
   const trouble: { reply?: (url: URL) => Response | Promise<Response> | undefined } = {};
   const app = new Hono().use(async (c, next) => trouble.reply?.(new URL(c.req.url)) ?? next()).route("/", api);
-  const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
+  // PGlite can hold this process for longer than a connection may idle.
+  const serverOptions = { keepAliveTimeout: 0 };
+  const server = serve({
+    fetch: app.fetch,
+    hostname: "127.0.0.1",
+    port: 0,
+    overrideGlobalObjects: false,
+    serverOptions,
+  });
   await once(server, "listening");
   onTestFinished(() => {
     server.closeAllConnections();

@@ -1,6 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { installPackages, nodeOnly } from "../machine.ts";
 
 export type Extension = "pg_cron" | "plpgsql_check";
 
@@ -10,11 +11,9 @@ const debianPackages: Record<Extension, string> = {
   plpgsql_check: "postgresql-15-plpgsql-check",
 };
 
-export const isRoot = process.getuid?.() === 0;
-export const isCi = !["", "0", "false"].includes(process.env.CI ?? "");
-
 /** The bin folder of a Postgres server that has these extensions. POSTGRES_BIN, if set, is the only one tried. */
-export function findPostgres(extensions: Extension[]): string | undefined {
+function findPostgres(extensions: Extension[]): string | undefined {
+  if (nodeOnly) return undefined;
   const { POSTGRES_BIN, PATH = "" } = process.env;
   const debianVersions = existsSync(debianRoot) ? readdirSync(debianRoot).sort().reverse() : [];
   const candidates = POSTGRES_BIN
@@ -25,20 +24,17 @@ export function findPostgres(extensions: Extension[]): string | undefined {
 
 /** Like findPostgres, but as root or in CI it installs Debian's packages first if need be. */
 export function findOrInstallPostgres(extensions: Extension[]): string | undefined {
-  const found = findPostgres(extensions);
-  const mayInstall = (isRoot || isCi) && !process.env.POSTGRES_BIN && existsSync("/usr/bin/apt-get");
-  if (found || !mayInstall) return found;
-
-  console.error(`Installing ${packagesFor(extensions).join(", ")}.`);
-  aptGet(["update"]);
-  aptGet(["install", "--yes", "--no-install-recommends", ...packagesFor(extensions)]);
+  if (!process.env.POSTGRES_BIN && !findPostgres(extensions)) installPackages(packagesFor(extensions));
   return findPostgres(extensions);
 }
 
 export function requirePostgres(extensions: Extension[]): string {
   const bin = findOrInstallPostgres(extensions);
-  if (!bin) throw new Error(`No Postgres with ${extensions.join(" and ")} was found. ${howToInstall(extensions)}`);
-  return bin;
+  if (bin) return bin;
+  const wanted = ["Postgres server", ...extensions].join(" with ");
+  if (process.env.POSTGRES_BIN)
+    throw new Error(`POSTGRES_BIN is ${process.env.POSTGRES_BIN}, which holds no ${wanted}.`);
+  throw new Error(`No ${wanted} was found. ${howToInstall(extensions)}`);
 }
 
 export function howToInstall(extensions: Extension[]): string {
@@ -56,11 +52,4 @@ export function hasServerWith(bin: string, extensions: Extension[]): boolean {
   if (!["initdb", "pg_ctl", "pg_config"].every((program) => existsSync(join(bin, program)))) return false;
   const share = execFileSync(join(bin, "pg_config"), ["--sharedir"], { encoding: "utf8" }).trim();
   return extensions.every((extension) => existsSync(join(share, "extension", `${extension}.control`)));
-}
-
-/** A failure shows in apt's own output, and afterwards as a program that is still missing. */
-export function aptGet(args: string[]): void {
-  const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120", ...args];
-  if (isRoot) spawnSync("env", command, { stdio: "inherit" });
-  else spawnSync("sudo", ["--non-interactive", "env", ...command], { stdio: "inherit" });
 }

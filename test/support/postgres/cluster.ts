@@ -5,7 +5,8 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { hasServerWith, isRoot, requirePostgres } from "./binaries.ts";
+import { isRoot } from "../machine.ts";
+import { hasServerWith, requirePostgres } from "./binaries.ts";
 
 /** As on a hosted project, the superuser is not `postgres`. */
 export const superuser = "supabase_admin";

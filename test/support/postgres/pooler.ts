@@ -5,7 +5,7 @@ import { chmod, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { isRoot } from "./binaries.ts";
+import { isRoot } from "../machine.ts";
 import { onFreePort, unprivilegedAccount } from "./cluster.ts";
 
 const PGBOUNCER = "/usr/sbin/pgbouncer";
