@@ -1,4 +1,5 @@
-import { busyRate, race, rate } from "./pgbench.ts";
+import { busyRace } from "./busy-race.ts";
+import { race, rate } from "./pgbench.ts";
 import { bookOfFifty, singlePosts } from "./posting.ts";
 import { type Bench, freshLedger, percent, report, times } from "./support.ts";
 
@@ -8,7 +9,7 @@ const ENTRIES = 2_500_000;
 export async function fill({ engine }: Bench, book_id: string, entries: number): Promise<void> {
   const loader = await engine.connect("superuser");
   await loader.query(`set session_replication_role = replica; set statement_timeout = 0; set synchronous_commit = off;
-    alter table ledger_private.entries disable trigger whole; alter table ledger_private.lines disable trigger balanced`);
+    alter table ledger_private.entries disable trigger balanced; alter table ledger_private.lines disable trigger in_place`);
   await loader.query(
     `with loaded as (
        insert into ledger_private.entries (book_id, id, recorded_at, date, line_count, source, key)
@@ -19,8 +20,8 @@ export async function fill({ engine }: Bench, book_id: string, entries: number):
      from loaded, (values (1), (2)) line (number)`,
     [book_id, entries],
   );
-  await loader.query(`alter table ledger_private.entries enable always trigger whole;
-    alter table ledger_private.lines enable always trigger balanced`);
+  await loader.query(`alter table ledger_private.entries enable always trigger balanced;
+    alter table ledger_private.lines enable always trigger in_place`);
   await loader.query("vacuum analyze");
   await loader.query("checkpoint");
   await loader.close();
@@ -82,9 +83,9 @@ export default async function bigBook(bench: Bench): Promise<void> {
     cost <= 1.5,
   );
 
-  const posts = await race({
-    big: () => busyRate(singlePosts(bench, book_id)),
-    empty: () => busyRate(singlePosts(small, empty.book_id)),
+  const posts = await busyRace({
+    big: singlePosts(bench, book_id),
+    empty: singlePosts(small, empty.book_id),
   });
   const share = posts.ratio("big", "empty");
   report(

@@ -12,10 +12,10 @@ export interface Load {
   caller?: string;
 }
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+const ROUNDS = 5;
 
 /** A client in Node would take a good part of the cores. */
-function pgbench({ url, script, caller }: Load, flags: string[]) {
+export function pgbench({ url, script, caller }: Load, flags: string[]) {
   const session = !caller
     ? ""
     : caller === "service_role"
@@ -32,13 +32,6 @@ function pgbench({ url, script, caller }: Load, flags: string[]) {
 /** Transactions a second. */
 export async function rate(load: Load, flags: string[]): Promise<number> {
   return Number(/^tps = ([\d.]+)/m.exec((await pgbench(load, flags)).stdout)[1]);
-}
-
-/** The same for 20 clients, less the first second, in which new connections plan what a pool's have planned already. */
-export async function busyRate(load: Load): Promise<number> {
-  const { stderr } = await pgbench(load, ["--client=20", "--time=4", "--progress=1"]);
-  const seconds = [...stderr.matchAll(/^progress: .* ([\d.]+) tps/gm)].slice(1);
-  return seconds.reduce((sum, [, tps]) => sum + Number(tps), 0) / seconds.length;
 }
 
 /** Runs the loads in turn, round after round, so that all meet the same noise. */

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import pg from "pg";
-import { busyRate, type Load, race, rate } from "./pgbench.ts";
+import { busyRace } from "./busy-race.ts";
+import { type Load, race, rate } from "./pgbench.ts";
 import { type Bench, freshLedger, percent, report, times, whole } from "./support.ts";
 
 const ANY_TWO = "\\set debit random(1, 50)\n\\set credit 1 + (:debit + random(0, 48)) % 50\n";
@@ -42,7 +43,7 @@ async function openPeer() {
   const ids = `('{${rows.map(({ id }) => id)}}'::text[])`;
   const call = `select id from pgledger_create_transfer(${ids}[:debit::integer], ${ids}[:credit::integer], 100);`;
   return {
-    load: (accounts: string) => () => busyRate({ url, script: accounts + call }),
+    load: (accounts: string): Load => ({ url, script: accounts + call }),
     async bytes(): Promise<number> {
       const sql = `select (pg_total_relation_size('pgledger_transfers') + pg_total_relation_size('pgledger_entries'))
         / count(*) as bytes from pgledger_transfers`;
@@ -65,32 +66,41 @@ export default async function posting(bench: Bench): Promise<void> {
   const url = bench.engine.url();
   const peer = await openPeer();
 
-  const baseline = (accounts: string) => () =>
-    busyRate({ url, script: `${accounts}select baseline.post(gen_random_uuid()::text, :debit, :credit, 100);` });
-  const ours = (accounts: string, caller?: string) => () => busyRate(singlePosts(bench, book_id, accounts, caller));
+  const baseline = (accounts: string) => ({
+    url,
+    script: `${accounts}select baseline.post(gen_random_uuid()::text, :debit, :credit, 100);`,
+  });
+  const singles = await busyRace({
+    baseline: baseline(ANY_TWO),
+    ours: singlePosts(bench, book_id),
+    ...(peer && { peer: peer.load(ANY_TWO) }),
+    hotBaseline: baseline(THROUGH_ONE),
+    hot: singlePosts(bench, book_id, THROUGH_ONE),
+    member: singlePosts(bench, book_id, THROUGH_ONE, user_id),
+    ...(peer && { hotPeer: peer.load(THROUGH_ONE) }),
+  });
+
   // Batches get a database of their own, so that the disk of each way of posting can be measured.
   const bulk = await freshLedger(bench.cluster);
   const batch = `select length(ledger.post_entries('${(await bookOfFifty(bulk)).book_id}',
     (select jsonb_agg(${entry("(1 + n % 50)", "(1 + (n + 7) % 50)")}) from generate_series(1, 1000) n))::text);`;
-
-  const { of, ratio } = await race({
-    baseline: baseline(ANY_TWO),
-    ours: ours(ANY_TWO),
-    ...(peer && { peer: peer.load(ANY_TWO) }),
+  const batches = await race({
+    baseline: () => rate(baseline(ANY_TWO), ["--client=20", "--time=3"]),
     batches: async () =>
       1000 *
       (await rate({ url: bulk.engine.url(), script: batch, caller: "service_role" }, ["--client=2", "--time=3"])),
-    hotBaseline: baseline(THROUGH_ONE),
-    hot: ours(THROUGH_ONE),
-    member: ours(THROUGH_ONE, user_id),
-    ...(peer && { hotPeer: peer.load(THROUGH_ONE) }),
+    ...(peer && { peer: () => rate(peer.load(ANY_TWO), ["--client=20", "--time=3"]) }),
   });
 
-  const share = (name, to) => `${whole(of(name))}/s, ${percent(ratio(name, to))} of the baseline's ${whole(of(to))}/s`;
-  report("single posts, 20 clients, 50 accounts", share("ours", "baseline"), "40%", ratio("ours", "baseline") >= 0.4);
-  report("the same, all through one account", share("hot", "hotBaseline"), "40%", ratio("hot", "hotBaseline") >= 0.4);
-  report("the same, by a signed-in member", share("member", "hotBaseline"));
-  report("batches of 1,000, 2 clients, per entry", share("batches", "baseline"));
+  for (const [work, { of, ratio }, name, to, target] of [
+    ["single posts, 20 clients, 50 accounts", singles, "ours", "baseline", 0.4],
+    ["the same, all through one account", singles, "hot", "hotBaseline", 0.4],
+    ["the same, by a signed-in member", singles, "member", "hotBaseline"],
+    ["batches of 1,000, 2 clients, per entry", batches, "batches", "baseline"],
+  ] as const) {
+    const measured = `${whole(of(name))}/s, ${percent(ratio(name, to))} of the baseline's ${whole(of(to))}/s`;
+    report(work, measured, target && percent(target), target && ratio(name, to) >= target);
+  }
 
   const [bytes, bulkBytes] = [await bytesAnEntry(bench), await bytesAnEntry(bulk).finally(bulk.close)];
   const peerBytes = (await peer?.bytes()) ?? 750;
@@ -102,10 +112,10 @@ export default async function posting(bench: Bench): Promise<void> {
   );
 
   if (!peer) return;
-  for (const [work, name, to, target] of [
-    ["single posts", "ours", "peer", 1.5],
-    ["through one account", "hot", "hotPeer", 3.5],
-    ["batches, per entry", "batches", "peer", 5],
+  for (const [work, { of, ratio }, name, to, target] of [
+    ["single posts", singles, "ours", "peer", 1.5],
+    ["through one account", singles, "hot", "hotPeer", 3.5],
+    ["batches, per entry", batches, "batches", "peer", 5],
   ] as const) {
     const measured = `${times(ratio(name, to))} its ${whole(of(to))}/s`;
     report(`${work}, against pgledger`, measured, `${target}×`, ratio(name, to) >= target);

@@ -1,9 +1,10 @@
-import { busyRate, race, rate } from "./pgbench.ts";
+import { busyRace } from "./busy-race.ts";
+import { rate } from "./pgbench.ts";
 import { bookOfFifty, singlePosts } from "./posting.ts";
 import { type Bench, percent, report, whole } from "./support.ts";
 
 /** More than the rounds can pay. */
-const INVOICES = 12_000;
+const INVOICES = 20_000;
 
 /** Each payment meets an invoice of three fee heads, posts its gateway fee and takes a receipt's number. */
 export default async function webhook(bench: Bench): Promise<void> {
@@ -33,10 +34,7 @@ export default async function webhook(bench: Bench): Promise<void> {
   await rate(load, ["--client=1", "--transactions=500"]);
   await bench.query("analyze");
 
-  const { of, ratio } = await race({
-    posts: () => busyRate(singlePosts(bench, book_id)),
-    webhooks: () => busyRate(load),
-  });
+  const { of, ratio } = await busyRace({ posts: singlePosts(bench, book_id), webhooks: load });
 
   const [{ unmet }] = await bench.query(
     "select (select last_value from paid) - count(*) as unmet from ledger_private.receipts",

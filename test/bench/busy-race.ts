@@ -1,0 +1,66 @@
+// Compares loads of 20 clients. A shared machine's speed swings by a fifth within seconds, so each load keeps its
+// connections and is paused and resumed, and all take many short turns.
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Load, pgbench } from "./pgbench.ts";
+
+const TURNS = 60;
+/** For new connections to plan what a pool's have planned already. */
+const WARM_UP_MS = 1500;
+/** Not counted: the calls of the load before end, and this one's get going. */
+const HANDOVER_MS = 80;
+const COUNTED_MS = 300;
+
+/** `of` is a load's transactions a second over all of its turns. */
+export async function busyRace<Name extends string>(loads: Partial<Record<Name, Load>>) {
+  const folder = await mkdtemp(join(tmpdir(), "onceledger-bench-"));
+  const runners = new Map<string, ReturnType<typeof start>>();
+  try {
+    for (const [name, load] of Object.entries<Load>(loads)) {
+      runners.set(name, start(load, join(folder, name)));
+      await sleep(WARM_UP_MS);
+      runners.get(name).signal("SIGSTOP");
+    }
+    for (let turn = 0; turn < TURNS; turn++) {
+      for (const runner of runners.values()) await runner.takeTurn();
+    }
+    const rates = {} as Record<Name, number>;
+    for (const [name, runner] of runners) rates[name] = await runner.finish();
+    return { of: (name: Name) => rates[name], ratio: (name: Name, to: Name) => rates[name] / rates[to] };
+  } finally {
+    for (const runner of runners.values()) runner.signal("SIGKILL");
+    await rm(folder, { recursive: true });
+  }
+}
+
+function start(load: Load, logPrefix: string) {
+  const run = pgbench(load, ["--client=20", "--time=3600", "--log", `--log-prefix=${logPrefix}`]);
+  // A failure is thrown by `finish`.
+  run.catch(() => {});
+  const signal = (name: NodeJS.Signals) => run.child.kill(name);
+  const turns: { from: number; to: number }[] = [];
+
+  return {
+    signal,
+    async takeTurn() {
+      signal("SIGCONT");
+      await sleep(HANDOVER_MS);
+      const from = Date.now();
+      await sleep(COUNTED_MS);
+      turns.push({ from, to: Date.now() });
+      signal("SIGSTOP");
+    },
+    async finish(): Promise<number> {
+      // The alarm tells pgbench that its time is up.
+      signal("SIGALRM");
+      signal("SIGCONT");
+      await run;
+      const log = await readFile(`${logPrefix}.${run.child.pid}`, "utf8");
+      const endings = [...log.matchAll(/ (\d+) (\d+)$/gm)].map(([, s, µs]) => Number(s) * 1000 + Number(µs) / 1000);
+      const counted = endings.filter((at) => turns.some(({ from, to }) => from <= at && at < to));
+      return (1000 * counted.length) / turns.reduce((sum, { from, to }) => sum + to - from, 0);
+    },
+  };
+}
