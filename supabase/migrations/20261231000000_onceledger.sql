@@ -612,16 +612,17 @@ $$;
 
 -- A shape as a jsonpath that matches only input which `parse` would return unchanged. It refuses nothing: whatever
 -- does not match goes to `parse`. Given a constant shape it is worked out once, when its statement is planned, and
--- then checks an entry in about 40 µs, where `parse` takes 130.
+-- then checks an entry in about 25 µs, where `parse` takes 130.
 
 -- The commonest spellings of a kind, which are fewer than `parse` accepts. Null if it has no pattern here.
+-- Lengths are bounded by looking ahead: counting, as in `{1,64}`, costs a post 8%.
 create function ledger_private.plain_pattern(kind text) returns text
 language sql immutable set search_path = ''
 return case
-  when kind in ('amount', 'amount_or_zero', 'signed_amount') then '^[1-9][0-9]{0,14}$'
-  when kind = 'code' then '^[!-~]{1,24}$'
-  when kind = 'key' then '^[!-~]{1,64}$'
-  when kind = 'memo' then '^.{0,100}$'
+  when kind in ('amount', 'amount_or_zero', 'signed_amount') then '^(?!.{16})[1-9][0-9]*$'
+  when kind = 'code' then '^(?!.{65})[!-~]+$'
+  when kind = 'key' then '^(?!.{201})[!-~]+$'
+  when kind = 'memo' then '^(?!.{251})'
   when kind = 'date' then '^20[0-9][0-9]-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])$'
 end;
 
@@ -698,6 +699,8 @@ create table ledger_private.books (
   created_at timestamptz not null default ledger_private.now(),
   unique (key_owner, key)
 );
+-- Callers name a book by text. Parsing that into an id first would cost a post 3%.
+create index on ledger_private.books ((id::text) collate "C");
 create index on ledger_private.books (id) where closed_through > sealed_through;
 
 create table ledger_private.members (
@@ -770,11 +773,13 @@ declare
   -- current_user is always the owner here, and authenticator is a member of service_role: neither tells who calls.
   caller_role text := coalesce(nullif(current_setting('role'), 'none'), session_user);
 begin
-  if caller_role = 'authenticated' then
+  if caller_role = 'service_role' then
+    return null;
+  elsif caller_role = 'authenticated' then
     if auth.uid() is not null then
       return auth.uid();
     end if;
-  elsif caller_role = 'service_role' or pg_has_role(caller_role, current_user, 'usage') then
+  elsif pg_has_role(caller_role, current_user, 'usage') then
     return null;
   end if;
   perform ledger_private.fail('forbidden', null, 'Sign in, or use the secret key.');
@@ -809,23 +814,23 @@ create function ledger_private.authorize(book_id text, duty text) returns ledger
 language plpgsql stable security definer set search_path = '' as $$
 declare
   caller uuid := ledger_private.caller();
-  wanted bigint := ledger_private.as_id(book_id);
   book ledger_private.books;
   held text;
 begin
-  select * into book from ledger_private.books b where b.id = wanted;
-  if caller is not null then
-    select m.role into held from ledger_private.members m where m.book_id = wanted and m.user_id = caller;
-    perform set_config('ledger.book', wanted::text, true);
+  select * into book from ledger_private.books b where b.id::text = book_id collate "C";
+  if found and caller is null then
+    return book;
   end if;
 
-  if book.id is null or (caller is not null and held is null) then
+  select m.role into held from ledger_private.members m where m.book_id = book.id and m.user_id = caller;
+  if not found then
     perform ledger_private.fail('not_found', 'book_id',
       format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
-  elsif caller is not null and held <> all (ledger_private.roles_for(duty)) then
+  elsif held <> all (ledger_private.roles_for(duty)) then
     perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
       held, coalesce(nullif(array_to_string(ledger_private.roles_for(duty), ' or '), ''), 'the secret key')));
   end if;
+  perform set_config('ledger.book', book_id, true);
   return book;
 end;
 $$;
@@ -877,14 +882,8 @@ using (book_id = any ((select ledger_private.my_books('read'))::bigint[]));
 
 -- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
 -- account, the members) takes it alone, so no writer acts on rules that have since changed.
-
 -- An id has one spelling. It is hashed so that no id from a caller can name one of the app's own advisory locks.
-create function ledger_private.lock_key(book_id text) returns bigint
-language plpgsql immutable set search_path = '' as $$
-begin
-  return hashtextextended(book_id, 0);
-end;
-$$;
+-- The hash is spelt out in each function here, because a function for it would cost a post 1%.
 
 create function ledger_private.require_read_committed() returns void
 language plpgsql stable set search_path = '' as $$
@@ -904,9 +903,9 @@ language plpgsql set search_path = '' as $$
 begin
   -- A stranger never waits for the lock, and loses it with the refusal. Trying first saves one check of two.
   if current_setting('transaction_isolation') <> 'read committed'
-    or not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book_id)) then
+    or not pg_try_advisory_xact_lock_shared(hashtextextended(book_id, 0)) then
     perform ledger_private.authorize(book_id, duty);
-    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(ledger_private.lock_key(book_id));
+    perform ledger_private.require_read_committed(), pg_advisory_xact_lock_shared(hashtextextended(book_id, 0));
   end if;
   return ledger_private.authorize(book_id, duty);
 end;
@@ -917,8 +916,16 @@ create function ledger_private.lock_book_alone(book_id text, duty text) returns 
 language plpgsql set search_path = '' set lock_timeout = '2s' as $$
 begin
   perform ledger_private.authorize(book_id, duty);
-  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(ledger_private.lock_key(book_id));
+  perform ledger_private.require_read_committed(), pg_advisory_xact_lock(hashtextextended(book_id, 0));
   return ledger_private.authorize(book_id, duty);
+end;
+$$;
+
+-- For the sweep, which passes over a book that is held alone.
+create function ledger_private.try_lock_book(book_id bigint) returns boolean
+language plpgsql set search_path = '' as $$
+begin
+  return pg_try_advisory_xact_lock_shared(hashtextextended(book_id::text, 0));
 end;
 $$;
 
@@ -1871,13 +1878,14 @@ $$;
 
 -- supabase/schemas/04_journal/01_tables.sql
 
+-- The checks on these two tables, and their links to entries and accounts, are the triggers of the next file.
 -- The indexes that grow at their end are packed to 95%, not 90%, which saves 16 bytes an entry.
 create table ledger_private.entries (
   book_id bigint not null,
   id bigint not null,
   recorded_at timestamptz not null default ledger_private.now(),
   date date not null,
-  line_count smallint not null check (line_count >= 2),
+  line_count smallint not null,
   -- Keys are namespaced by source, so that a caller cannot take a schedule's or a gateway's.
   source text collate "C" not null,
   key text collate "C" not null,
@@ -1891,9 +1899,7 @@ create table ledger_private.entries (
   reverses bigint,
   replaces bigint,
   primary key (book_id, id) with (fillfactor = 95),
-  constraint entries_once unique (book_id, source, key),
-  foreign key (book_id, reverses) references ledger_private.entries,
-  foreign key (book_id, replaces) references ledger_private.entries
+  constraint entries_once unique (book_id, source, key)
 );
 create index on ledger_private.entries (book_id, date, id) with (fillfactor = 95);
 create index on ledger_private.entries (book_id, reverses) where reverses is not null;
@@ -1903,13 +1909,12 @@ create table ledger_private.lines (
   book_id bigint not null,
   entry_id bigint not null,
   -- Debits are positive, credits negative.
-  amount bigint not null check (amount <> 0),
+  amount bigint not null,
   date date not null,
-  number smallint not null check (number >= 1),
+  number smallint not null,
   account text collate "C" not null,
   segment text collate "C",
   payer_id bigint,
-  -- The trigger `balanced` stands for foreign keys to entries and accounts.
   primary key (book_id, entry_id, number) with (fillfactor = 95)
 );
 create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);
@@ -1922,50 +1927,64 @@ call ledger_private.show_to_members('ledger_private.lines');
 -- supabase/schemas/04_journal/02_balanced.sql
 
 -- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew
--- for each statement (20 µs for the one on reversals), and a foreign key locks the row that it finds (37 µs for two
--- accounts). No lock is needed: entries and accounts are never deleted.
+-- for each statement (1% of a post each), and a foreign key locks the row that it finds (37 µs for two accounts).
+-- No lock is needed: entries and accounts are never deleted.
 
 -- A reversal's key is its original's id, so that entries_once also allows only one void.
-create function ledger_private.require_whole_entries() returns trigger
-language plpgsql set search_path = '' as $$
+create function ledger_private.require_originals(entry ledger_private.entries) returns void
+language plpgsql stable set search_path = '' as $$
 begin
-  perform from new_entries e
-  where case e.source when 'void' then e.key is distinct from e.reverses::text else e.reverses is not null end
-    or (select l.number from ledger_private.lines l
-        where l.book_id = e.book_id and l.entry_id = e.id and l.number = 1) is null;
-  if found then
+  perform from unnest(array[entry.reverses, entry.replaces]) original (id)
+  where original.id is not null
+    and (select true from ledger_private.entries e where e.book_id = entry.book_id and e.id = original.id) is null;
+  if found or entry.reverses::text is distinct from (case entry.source when 'void' then entry.key end) then
     perform ledger_private.fail('unbalanced', 'lines',
-      'An entry must be written in one statement with its lines, and a reversal under its original''s id.');
+      'An entry can reverse or replace only one of its own book, and a reversal''s key is its original''s id.');
   end if;
-  return null;
 end;
 $$;
 
--- Lines added later fail this too, since they cannot be numbered 1 to line_count again.
 create function ledger_private.require_balance() returns trigger
 language plpgsql set search_path = '' as $$
 begin
-  perform from new_lines l group by l.book_id, l.entry_id, l.date
-  having sum(l.amount) <> 0 or max(l.number) <> count(*)
-    or count((select true from ledger_private.accounts a where a.book_id = l.book_id and a.code = l.account)) < count(*)
-    or count(*) is distinct from (
-      select e.line_count from ledger_private.entries e
-      where e.book_id = l.book_id and e.id = l.entry_id and e.date - l.date = 0);
-  if found then
+  -- The order keeps this on the primary key, even when it is planned on an empty table.
+  perform from (
+    select l.amount from ledger_private.lines l where l.book_id = new.book_id and l.entry_id = new.id order by l.number
+  ) l having count(*) = new.line_count and sum(l.amount) = 0;
+  if not found then
     perform ledger_private.fail('unbalanced', 'lines',
-      'An entry''s lines must arrive at once, on its date and on accounts of its book, and net to zero.');
+      'An entry must be written in one statement with all of its lines, and they must net to zero.');
+  elsif new.source = 'void' or new.reverses is not null or new.replaces is not null then
+    perform ledger_private.require_originals(new);
   end if;
   return null;
 end;
 $$;
 
-create trigger whole after insert on ledger_private.entries referencing new table as new_entries
-for each statement execute function ledger_private.require_whole_entries();
-alter table ledger_private.entries enable always trigger whole;
+-- Lines added later fail this too, since every number up to line_count is taken.
+create function ledger_private.require_place() returns trigger
+language plpgsql set search_path = '' as $$
+begin
+  perform from new_lines l
+  where l.amount = 0
+    or (select true from ledger_private.accounts a where a.book_id = l.book_id and a.code = l.account) is null
+    or (select e.date = l.date and l.number between 1 and e.line_count
+        from ledger_private.entries e where e.book_id = l.book_id and e.id = l.entry_id) is not true;
+  if found then
+    perform ledger_private.fail('unbalanced', 'lines',
+      'A line must arrive with its entry, on its date, with an amount and on an account of its book.');
+  end if;
+  return null;
+end;
+$$;
 
-create trigger balanced after insert on ledger_private.lines referencing new table as new_lines
-for each statement execute function ledger_private.require_balance();
-alter table ledger_private.lines enable always trigger balanced;
+create trigger balanced after insert on ledger_private.entries
+for each row execute function ledger_private.require_balance();
+alter table ledger_private.entries enable always trigger balanced;
+
+create trigger in_place after insert on ledger_private.lines referencing new table as new_lines
+for each statement execute function ledger_private.require_place();
+alter table ledger_private.lines enable always trigger in_place;
 
 create trigger permanent before update of book_id, code or delete or truncate on ledger_private.accounts
 for each statement execute function ledger_private.refuse_change();
@@ -2002,23 +2021,23 @@ begin
 end;
 $$;
 
-create function ledger_private.shape_entry(entry ledger_private.entries, lines jsonb, voided_by bigint) returns jsonb
-language plpgsql stable set search_path = '' as $$
-begin
-  return jsonb_build_object(
-    'id', entry.id::text, 'key', entry.key, 'date', entry.date, 'true_date', coalesce(entry.true_date, entry.date),
-    'memo', entry.memo, 'metadata', entry.metadata, 'lines', lines,
-    'source', entry.source, 'source_id', entry.source_id::text,
-    'recorded_at', entry.recorded_at, 'recorded_by', entry.recorded_by,
-    'reverses', entry.reverses::text, 'replaces', entry.replaces::text, 'voided_by', voided_by::text);
-end;
-$$;
+-- An entry as the API shows it. A row becomes JSON in half the time that jsonb_build_object takes, 3% of a post.
+create type ledger_private.shown_entry as (
+  id text, key text, date date, true_date date,
+  memo text, metadata jsonb, lines jsonb, source text, source_id text,
+  recorded_at timestamptz, recorded_by uuid, reverses text, replaces text, voided_by text
+);
 
-create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
+create function ledger_private.show_entry(entry ledger_private.entries) returns ledger_private.shown_entry
 language plpgsql stable set search_path = '' set enable_seqscan = off set plan_cache_mode = auto as $$
+declare
+  voided_by bigint := (
+    select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id);
 begin
-  return ledger_private.shape_entry(entry, ledger_private.lines_json(entry),
-    (select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id));
+  return row(
+    entry.id, entry.key, entry.date, coalesce(entry.true_date, entry.date),
+    entry.memo, entry.metadata, ledger_private.lines_json(entry), entry.source, entry.source_id,
+    entry.recorded_at, entry.recorded_by, entry.reverses, entry.replaces, voided_by)::ledger_private.shown_entry;
 end;
 $$;
 
@@ -2189,7 +2208,8 @@ $$;
 
 -- supabase/schemas/04_journal/05_write_entries.sql
 
-create type ledger_private.written as (entry ledger_private.entries, lines jsonb, replayed boolean);
+-- What the API answers for one draft. The status is 'posted' or 'replayed'.
+create type ledger_private.written as (status text, entry ledger_private.shown_entry);
 
 -- Returns if a draft has the content of the entry that holds its key.
 create function ledger_private.require_replay(draft ledger_private.draft, entry ledger_private.entries) returns void
@@ -2211,21 +2231,23 @@ begin
 end;
 $$;
 
--- What became of a draft that was offered under an id: it was replayed, or it is new and its subscribers are told.
-create function ledger_private.follow_up(draft ledger_private.draft, offered_id bigint) returns ledger_private.written
+-- What became of a draft that was offered as a new entry: it was replayed, or it is new and its subscribers are told.
+create function ledger_private.follow_up(draft ledger_private.draft, offered ledger_private.written)
+returns ledger_private.written
 language plpgsql set search_path = '' as $$
 declare
   entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
   book ledger_private.books := (select b from ledger_private.books b where b.id = draft.book_id);
   event text := case entry.source when 'void' then 'entry.voided' else 'entry.posted' end;
 begin
-  if entry.id <> offered_id then
+  if entry.id::text <> (offered.entry).id then
     perform ledger_private.require_replay(draft, entry);
+    return row('replayed', ledger_private.show_entry(entry))::ledger_private.written;
   elsif ledger_private.is_heard(book, event) then
     perform ledger_private.announce(book, event, entry.id::text,
-      jsonb_build_object('entry', ledger_private.entry_json(entry)));
+      jsonb_build_object('entry', ledger_private.show_entry(entry)));
   end if;
-  return row(entry, draft.lines, entry.id <> offered_id)::ledger_private.written;
+  return offered;
 end;
 $$;
 
@@ -2237,6 +2259,7 @@ returns ledger_private.written[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
 declare
+  recorded_at timestamptz := ledger_private.now();
   draft ledger_private.draft;
   wanted_on date;
   lands_on date;
@@ -2249,15 +2272,16 @@ declare
   line_rows ledger_private.lines[];
   lines_written integer;
   subscribed boolean;
-  results ledger_private.written[] := array[]::ledger_private.written[];
+  results ledger_private.written[];
 begin
   foreach draft in array drafts loop
     if book.id is distinct from draft.book_id then
       select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    wanted_on := coalesce(draft.date, ledger_private.today(book));
+    -- The book's today, spelt out: calling `today` costs a post 2%.
+    wanted_on := coalesce(draft.date, (recorded_at at time zone book.time_zone)::date);
     lands_on := greatest(wanted_on, book.closed_through + 1);
-    entry := row(book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on,
+    entry := row(book.id, nextval('ledger_private.ids'), recorded_at, lands_on,
       jsonb_array_length(draft.lines), draft.source, draft.key, draft.memo, draft.metadata,
       nullif(coalesce(draft.true_date, wanted_on), lands_on),
       draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
@@ -2265,7 +2289,7 @@ begin
     -- A balanced entry on an open day and on ordinary accounts can break no rule, and is spared 50 µs of checks.
     ordinary := lands_on = wanted_on;
     net := 0;
-    for number in 1 .. entry.line_count loop
+    for number in 1 .. jsonb_array_length(draft.lines) loop
       line := draft.lines -> (number - 1);
       amount := coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint);
       line_rows := array_append(line_rows, row(book.id, entry.id, amount, lands_on, number,
@@ -2280,24 +2304,31 @@ begin
     end if;
 
     entry_rows := array_append(entry_rows, entry);
-    results := array_append(results, row(entry, draft.lines, false)::ledger_private.written);
+    -- What show_entry would read back, which would cost a post 8%.
+    results := array_append(results, row('posted', row(
+      entry.id, draft.key, lands_on, coalesce(entry.true_date, lands_on),
+      draft.memo, draft.metadata, draft.lines, draft.source, draft.source_id,
+      recorded_at, draft.recorded_by, draft.reverses, draft.replaces, null))::ledger_private.written);
     subscribed := subscribed or book.subscribed <> '{}';
   end loop;
 
+  -- In key order, so that two batches that share keys cannot deadlock. Sorting one row would cost a post 1%.
+  if cardinality(drafts) > 1 then
+    entry_rows := array(select e from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id);
+  end if;
   with new_entries as (
-    -- In key order, so that two batches that share keys cannot deadlock.
-    insert into ledger_private.entries select * from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id
+    insert into ledger_private.entries select * from unnest(entry_rows)
     on conflict on constraint entries_once do nothing
     returning id
   )
-  -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
+  -- An array, as a hash table costs a post 1.5%. The limits on a call keep the search short.
   insert into ledger_private.lines select * from unnest(line_rows) l
-  where (l.entry_id in (select n.id from new_entries n)) is true;
+  where l.entry_id = any (array(select n.id from new_entries n));
   get diagnostics lines_written = row_count;
 
   if lines_written < cardinality(line_rows) or subscribed then
     for i in 1 .. cardinality(drafts) loop
-      results[i] := ledger_private.follow_up(drafts[i], entry_rows[i].id);
+      results[i] := ledger_private.follow_up(drafts[i], results[i]);
     end loop;
   end if;
   return results;
@@ -2315,19 +2346,7 @@ $$;
 create function ledger_private.write_unless_empty(draft ledger_private.draft) returns bigint
 language plpgsql set search_path = '' as $$
 begin
-  return case when draft.lines <> '[]' then ((ledger_private.write_entry(draft)).entry).id end;
-end;
-$$;
-
--- A new entry is shown as it was just written; reading it back took a twelfth of a post.
-create function ledger_private.written_json(written ledger_private.written) returns jsonb
-language plpgsql stable set search_path = '' as $$
-begin
-  if written.replayed then
-    return jsonb_build_object('status', 'replayed', 'entry', ledger_private.entry_json(written.entry));
-  end if;
-  return jsonb_build_object('status', 'posted',
-    'entry', ledger_private.shape_entry(written.entry, written.lines, null));
+  return case when draft.lines <> '[]' then ((ledger_private.write_entry(draft)).entry).id::bigint end;
 end;
 $$;
 
@@ -2337,7 +2356,7 @@ create function ledger_private.manual_shape() returns jsonb
 language sql immutable set search_path = ''
 return ledger_private.entry_shape() || '{"key": "key", "date?": "date"}';
 
-create function ledger_private.manual_draft(book ledger_private.books, entry jsonb, path text)
+create function ledger_private.manual_draft(book_id bigint, entry jsonb, path text)
 returns ledger_private.draft
 language plpgsql stable set search_path = '' as $$
 begin
@@ -2345,7 +2364,7 @@ begin
     entry := ledger_private.parse(entry, ledger_private.manual_shape(), path);
   end if;
   -- Spelt out, because new_draft would take 25 µs more.
-  return row(book.id, 'manual', entry ->> 'key', null, (entry ->> 'date')::date, null, false, entry ->> 'memo',
+  return row(book_id, 'manual', entry ->> 'key', null, (entry ->> 'date')::date, null, false, entry ->> 'memo',
     entry -> 'metadata', entry -> 'lines', null, null, ledger_private.caller(), path)::ledger_private.draft;
 end;
 $$;
@@ -2354,11 +2373,8 @@ create function ledger_private.post_entry(book_id text, entry jsonb) returns jso
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  written ledger_private.written[] :=
-    ledger_private.write_entries(array[ledger_private.manual_draft(book, entry, '')], book);
 begin
-  -- A statement of its own, or it could not see a winner that the writer waited for.
-  return ledger_private.written_json(written[1]);
+  return to_jsonb((ledger_private.write_entries(array[ledger_private.manual_draft(book.id, entry, '')], book))[1]);
 end;
 $$;
 call ledger_private.publish('post_entry', 'Posts one balanced entry, once for its key.');
@@ -2386,13 +2402,11 @@ create function ledger_private.post_entries(book_id text, entries jsonb) returns
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  written ledger_private.written[];
 begin
   perform ledger_private.check_batch(entries, 'entries');
-  written := ledger_private.write_entries(array(
-    select ledger_private.manual_draft(book, e.entry, format('entries[%s]', e.number - 1))
-    from jsonb_array_elements(entries) with ordinality e (entry, number)), book);
-  return ledger_private.batch_json((select jsonb_agg(ledger_private.written_json(w)) from unnest(written) w));
+  return ledger_private.batch_json(to_jsonb(ledger_private.write_entries(array(
+    select ledger_private.manual_draft(book.id, e.entry, format('entries[%s]', e.number - 1))
+    from jsonb_array_elements(entries) with ordinality e (entry, number)), book)));
 end;
 $$;
 call ledger_private.publish('post_entries', 'Posts a batch of entries: all of them, or none.');
@@ -2442,9 +2456,8 @@ create function ledger_private.void_entry(book_id text, entry_id text, reason te
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  reversal ledger_private.written := ledger_private.reverse(ledger_private.find_voidable(book, entry_id), reason);
 begin
-  return ledger_private.written_json(reversal);
+  return to_jsonb(ledger_private.reverse(ledger_private.find_voidable(book, entry_id), reason));
 end;
 $$;
 call ledger_private.publish('void_entry', 'Reverses a manual or scheduled entry, once, and returns the reversal.');
@@ -2454,7 +2467,7 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   original ledger_private.entries := ledger_private.find_voidable(book, entry_id);
-  draft ledger_private.draft := ledger_private.manual_draft(book, entry, '');
+  draft ledger_private.draft := ledger_private.manual_draft(book.id, entry, '');
   reversal ledger_private.written;
   replacement ledger_private.written;
 begin
@@ -2468,12 +2481,11 @@ begin
   reversal := ledger_private.reverse(original, reason);
   replacement := ledger_private.write_entry(draft);
   -- Otherwise two amendments of one entry would share its void and both stand.
-  if reversal.replayed and not replacement.replayed then
+  if reversal.status = 'replayed' and replacement.status = 'posted' then
     perform ledger_private.fail('already_voided', 'entry_id',
       format('Entry %s is already void or amended. Amend its replacement, or post a new entry.', original.id));
   end if;
-  return ledger_private.written_json(replacement)
-    || jsonb_build_object('reversal', ledger_private.entry_json(reversal.entry));
+  return to_jsonb(replacement) || jsonb_build_object('reversal', reversal.entry);
 end;
 $$;
 call ledger_private.publish('amend_entry', 'Voids an entry and posts its replacement, in one transaction.');
@@ -2690,7 +2702,7 @@ language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
 begin
-  return jsonb_build_object('entry', ledger_private.entry_json(ledger_private.find_entry(book.id, entry_id)));
+  return jsonb_build_object('entry', ledger_private.show_entry(ledger_private.find_entry(book.id, entry_id)));
 end;
 $$;
 call ledger_private.publish('get_entry', 'Reads one entry, voided or not.');
@@ -2717,7 +2729,7 @@ begin
   perform ledger_private.find_account(book, given ->> 'account', 'account') where given ? 'account';
 
   return ledger_private.page(array(
-    select ledger_private.entry_json(e)
+    select to_jsonb(ledger_private.show_entry(e))
     from (
       (select e.date, e.id from ledger_private.entries e
        where not oldest and not given ? 'account' and e.book_id = book.id
@@ -3363,7 +3375,7 @@ declare
 begin
   return jsonb_build_object(
     'status', ledger_private.status(replayed, 'posted'), 'run', ledger_private.pay_run_json(run),
-    'entry', case when entry.id is not null then ledger_private.entry_json(entry) end,
+    'entry', case when entry.id is not null then ledger_private.show_entry(entry) end,
     'later_runs', ledger_private.later_runs(book, array[run.id, run.replaces], posted_before => run.id),
     'paychecks', array(
       select paycheck from ledger_private.paychecks p, ledger_private.paycheck_json(p) paycheck
@@ -3414,7 +3426,7 @@ begin
   reversal := ledger_private.entry_by_key(book.id, 'void', (ledger_private.pay_run_entry(run)).id::text);
   return jsonb_build_object('status', ledger_private.status(replayed, 'posted'),
     'run', ledger_private.pay_run_json(run),
-    'entry', case when reversal.id is not null then ledger_private.entry_json(reversal) end,
+    'entry', case when reversal.id is not null then ledger_private.show_entry(reversal) end,
     'later_runs', ledger_private.later_runs(book, array[run.id]));
 end;
 $$;
@@ -4774,7 +4786,7 @@ begin
       where p.book_id = i.book_id and p.id = i.payer_id for no key update skip locked) p
     where i.next_fee_at <= ledger_private.now() order by i.next_fee_at
   loop
-    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(due.book_id::text));
+    continue when not ledger_private.try_lock_book(due.book_id);
     begin
       perform ledger_private.new_step(b, due.id) from ledger_private.books b where b.id = due.book_id;
     exception when others then
@@ -6406,7 +6418,7 @@ begin
   -- The limit also bounds the book locks, which share one table with every other session's.
   select array(
     select d.schedule from due d
-    where pg_try_advisory_xact_lock_shared(ledger_private.lock_key((d.schedule).book_id::text)) limit 250
+    where ledger_private.try_lock_book((d.schedule).book_id) limit 250
   ) into batch;
   perform ledger_private.run_schedules(batch) where cardinality(batch) > 0;
   return cardinality(batch) > 0;
@@ -6903,7 +6915,7 @@ begin
     (select ledger_private.invoice_result(book, k.id, false) - 'status' from ledger_private.keys k
      where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = occurrence_key),
     jsonb_build_object('entry',
-      ledger_private.entry_json(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
+      ledger_private.show_entry(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
 end;
 $$;
 
@@ -9091,7 +9103,7 @@ begin
   for book in
     select * from ledger_private.books b where b.closed_through > b.sealed_through limit 100
   loop
-    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book.id::text));
+    continue when not ledger_private.try_lock_book(book.id);
     select * into book from ledger_private.books b
     where b.id = book.id and b.closed_through > b.sealed_through for no key update skip locked;
     continue when not found;
@@ -9584,7 +9596,6 @@ end;
 $$;
 
 -- Deleting a row looks for the rows that point at it. Without these, each look reads the whole book.
-create index on ledger_private.entries (book_id, replaces) where replaces is not null;
 create index on ledger_private.dues (book_id, invoice_id);
 create index on ledger_private.facts (book_id, entry_id) where entry_id is not null;
 create index on ledger_private.facts (book_id, credit_id) where credit_id is not null;

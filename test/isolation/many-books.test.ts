@@ -22,8 +22,8 @@ beforeAll(async () => {
     select attrelid::regclass::text as name from pg_attribute join pg_class c on c.oid = attrelid
     where attname = 'book_id' and relkind = 'r' and relnamespace = 'ledger_private'::regnamespace
       and relname not in ('members', 'connections')`);
-  await db.superuser("alter table ledger_private.entries disable trigger whole");
-  await db.superuser("alter table ledger_private.lines disable trigger balanced");
+  await db.superuser("alter table ledger_private.entries disable trigger balanced");
+  await db.superuser("alter table ledger_private.lines disable trigger in_place");
   for (const { name } of tables) {
     await db.superuser(`set local session_replication_role = replica;
       insert into ${name} select (copy).* from (

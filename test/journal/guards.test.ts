@@ -4,11 +4,12 @@ import { fee, freshBook } from "../support/books.ts";
 import { useDatabase } from "../support/database.ts";
 
 const db = useDatabase();
+let book: Awaited<ReturnType<typeof freshBook>>;
 let bookId: string;
 let postedId: string;
 
 beforeAll(async () => {
-  const book = await freshBook(db);
+  book = await freshBook(db);
   bookId = book.id;
   postedId = (await book.entries.post(fee("fee", 100n, { date: "2026-04-01" }))).entry.id;
 });
@@ -44,6 +45,13 @@ describe.for(["origin", "replica"])("in %s mode", (mode) => {
       entry(id),
       `with entry as (${entry(id, 4)}) ${lines(id, [5, -5])}`,
       lines(postedId, [5, -5], 2),
+      lines(postedId, [5, -5], -2),
+      entry(id, 0),
+      `with entry as (${entry(id, 1)}) ${lines(id, [0])}`,
+      `with entry as (${entry(id, 3)}) ${lines(id, [5, -5, 0])}`,
+      `with entry as (${entry(id)}) ${lines(id, [5, -5], -1)}`,
+      `with entry as (${entry(id)}) ${lines(id, [5, -5], 1)}`,
+      `with entry as (${entry(id)}) ${lines(id, [5, -5]).replace("04-01", "04-02")}`,
     ]) {
       await expect(run(sql), sql).rejects.toMatchObject(refused("unbalanced"));
     }
@@ -59,6 +67,22 @@ describe.for(["origin", "replica"])("in %s mode", (mode) => {
       `with entry as (${entry(-3, 2, "manual", postedId)}) ${lines(-3, [5, -5])}`,
     ]) {
       await expect(run(sql), sql).rejects.toMatchObject(refused("unbalanced"));
+    }
+  });
+
+  test(`an entry reverses or replaces only one of its own book (${mode})`, async () => {
+    const foreignId = (await (await freshBook(db)).entries.post(fee("fee", 100n))).entry.id;
+    const ownId = (await book.entries.post(fee(mode, 100n))).entry.id;
+    const linked = (id: number, link: string, original: string) =>
+      run(`with entry as (
+        insert into ledger_private.entries (book_id, id, date, line_count, source, key, ${link})
+        values ('${bookId}', ${id}, '2026-04-01', 2, '${link === "reverses" ? "void" : "manual"}', '${original}', ${original})
+      ) ${lines(id, [5, -5])}`);
+
+    for (const [offset, link] of ["reverses", "replaces"].entries()) {
+      const id = (mode === "origin" ? -10 : -20) - offset;
+      await expect(linked(id, link, foreignId), link).rejects.toMatchObject(refused("unbalanced"));
+      await expect(linked(id, link, ownId), link).resolves.toEqual([]);
     }
   });
 

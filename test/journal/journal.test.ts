@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import type { Book, EntryFilter } from "../../shared/index.ts";
 import { refusal } from "../base/refusal.ts";
-import { balanceOf, fee, freshBook, ledgerFor, newBook, setDay } from "../support/books.ts";
+import { addMember, balanceOf, fee, freshBook, ledgerFor, newBook, setDay } from "../support/books.ts";
 import { useDatabase } from "../support/database.ts";
 
 const db = useDatabase();
@@ -126,6 +126,18 @@ test("a balance is as of today unless asked, on the account's normal side", asyn
     { account: "bank", balance: 100n },
     { account: "tuition", balance: 100n },
   ]);
+});
+
+test("a write shows its entries as a read does, in every field", async () => {
+  const { entries } = (await addMember(db, book, "accountant")).book;
+  const first = await entries.post(fee("first", 100n, { date: "2026-03-31", memo: "Term 1", metadata: { term: 1 } }));
+  expect(await entries.get(first.entry.id)).toEqual(first.entry);
+  await book.periods.close("2026-03-31");
+
+  const { entry, reversal } = await entries.amend(first.entry.id, fee("second", 60n), "Overcharged");
+
+  expect(await entries.get(entry.id)).toEqual(entry);
+  expect(await entries.get(reversal.id)).toEqual(reversal);
 });
 
 test("a balance is exact past 2^63", async () => {

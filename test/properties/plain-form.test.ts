@@ -11,6 +11,8 @@ const odd = fc.constantFrom(
     "2026-13-01",
     "2026-01-01\n",
     "x".repeat(65),
+    "x".repeat(201),
+    "x\n".repeat(501),
     "x".repeat(1001),
     [],
     ["1"],

@@ -1,15 +1,16 @@
 -- A shape as a jsonpath that matches only input which `parse` would return unchanged. It refuses nothing: whatever
 -- does not match goes to `parse`. Given a constant shape it is worked out once, when its statement is planned, and
--- then checks an entry in about 40 µs, where `parse` takes 130.
+-- then checks an entry in about 25 µs, where `parse` takes 130.
 
 -- The commonest spellings of a kind, which are fewer than `parse` accepts. Null if it has no pattern here.
+-- Lengths are bounded by looking ahead: counting, as in `{1,64}`, costs a post 8%.
 create function ledger_private.plain_pattern(kind text) returns text
 language sql immutable set search_path = ''
 return case
-  when kind in ('amount', 'amount_or_zero', 'signed_amount') then '^[1-9][0-9]{0,14}$'
-  when kind = 'code' then '^[!-~]{1,24}$'
-  when kind = 'key' then '^[!-~]{1,64}$'
-  when kind = 'memo' then '^.{0,100}$'
+  when kind in ('amount', 'amount_or_zero', 'signed_amount') then '^(?!.{16})[1-9][0-9]*$'
+  when kind = 'code' then '^(?!.{65})[!-~]+$'
+  when kind = 'key' then '^(?!.{201})[!-~]+$'
+  when kind = 'memo' then '^(?!.{251})'
   when kind = 'date' then '^20[0-9][0-9]-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])$'
 end;
 

@@ -40,6 +40,8 @@ create table ledger_private.books (
   created_at timestamptz not null default ledger_private.now(),
   unique (key_owner, key)
 );
+-- Callers name a book by text. Parsing that into an id first would cost a post 3%.
+create index on ledger_private.books ((id::text) collate "C");
 create index on ledger_private.books (id) where closed_through > sealed_through;
 
 create table ledger_private.members (

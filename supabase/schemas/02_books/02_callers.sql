@@ -5,11 +5,13 @@ declare
   -- current_user is always the owner here, and authenticator is a member of service_role: neither tells who calls.
   caller_role text := coalesce(nullif(current_setting('role'), 'none'), session_user);
 begin
-  if caller_role = 'authenticated' then
+  if caller_role = 'service_role' then
+    return null;
+  elsif caller_role = 'authenticated' then
     if auth.uid() is not null then
       return auth.uid();
     end if;
-  elsif caller_role = 'service_role' or pg_has_role(caller_role, current_user, 'usage') then
+  elsif pg_has_role(caller_role, current_user, 'usage') then
     return null;
   end if;
   perform ledger_private.fail('forbidden', null, 'Sign in, or use the secret key.');
@@ -44,23 +46,23 @@ create function ledger_private.authorize(book_id text, duty text) returns ledger
 language plpgsql stable security definer set search_path = '' as $$
 declare
   caller uuid := ledger_private.caller();
-  wanted bigint := ledger_private.as_id(book_id);
   book ledger_private.books;
   held text;
 begin
-  select * into book from ledger_private.books b where b.id = wanted;
-  if caller is not null then
-    select m.role into held from ledger_private.members m where m.book_id = wanted and m.user_id = caller;
-    perform set_config('ledger.book', wanted::text, true);
+  select * into book from ledger_private.books b where b.id::text = book_id collate "C";
+  if found and caller is null then
+    return book;
   end if;
 
-  if book.id is null or (caller is not null and held is null) then
+  select m.role into held from ledger_private.members m where m.book_id = book.id and m.user_id = caller;
+  if not found then
     perform ledger_private.fail('not_found', 'book_id',
       format('book_id is %s, but you have no such book.', ledger_private.shown(to_jsonb(book_id))));
-  elsif caller is not null and held <> all (ledger_private.roles_for(duty)) then
+  elsif held <> all (ledger_private.roles_for(duty)) then
     perform ledger_private.fail('forbidden', 'book_id', format('Your role in this book is %s; this needs %s.',
       held, coalesce(nullif(array_to_string(ledger_private.roles_for(duty), ' or '), ''), 'the secret key')));
   end if;
+  perform set_config('ledger.book', book_id, true);
   return book;
 end;
 $$;

@@ -1,10 +1,11 @@
+-- The checks on these two tables, and their links to entries and accounts, are the triggers of the next file.
 -- The indexes that grow at their end are packed to 95%, not 90%, which saves 16 bytes an entry.
 create table ledger_private.entries (
   book_id bigint not null,
   id bigint not null,
   recorded_at timestamptz not null default ledger_private.now(),
   date date not null,
-  line_count smallint not null check (line_count >= 2),
+  line_count smallint not null,
   -- Keys are namespaced by source, so that a caller cannot take a schedule's or a gateway's.
   source text collate "C" not null,
   key text collate "C" not null,
@@ -18,9 +19,7 @@ create table ledger_private.entries (
   reverses bigint,
   replaces bigint,
   primary key (book_id, id) with (fillfactor = 95),
-  constraint entries_once unique (book_id, source, key),
-  foreign key (book_id, reverses) references ledger_private.entries,
-  foreign key (book_id, replaces) references ledger_private.entries
+  constraint entries_once unique (book_id, source, key)
 );
 create index on ledger_private.entries (book_id, date, id) with (fillfactor = 95);
 create index on ledger_private.entries (book_id, reverses) where reverses is not null;
@@ -30,13 +29,12 @@ create table ledger_private.lines (
   book_id bigint not null,
   entry_id bigint not null,
   -- Debits are positive, credits negative.
-  amount bigint not null check (amount <> 0),
+  amount bigint not null,
   date date not null,
-  number smallint not null check (number >= 1),
+  number smallint not null,
   account text collate "C" not null,
   segment text collate "C",
   payer_id bigint,
-  -- The trigger `balanced` stands for foreign keys to entries and accounts.
   primary key (book_id, entry_id, number) with (fillfactor = 95)
 );
 create index on ledger_private.lines (book_id, account, date, entry_id) include (amount);

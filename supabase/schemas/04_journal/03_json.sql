@@ -27,23 +27,23 @@ begin
 end;
 $$;
 
-create function ledger_private.shape_entry(entry ledger_private.entries, lines jsonb, voided_by bigint) returns jsonb
-language plpgsql stable set search_path = '' as $$
-begin
-  return jsonb_build_object(
-    'id', entry.id::text, 'key', entry.key, 'date', entry.date, 'true_date', coalesce(entry.true_date, entry.date),
-    'memo', entry.memo, 'metadata', entry.metadata, 'lines', lines,
-    'source', entry.source, 'source_id', entry.source_id::text,
-    'recorded_at', entry.recorded_at, 'recorded_by', entry.recorded_by,
-    'reverses', entry.reverses::text, 'replaces', entry.replaces::text, 'voided_by', voided_by::text);
-end;
-$$;
+-- An entry as the API shows it. A row becomes JSON in half the time that jsonb_build_object takes, 3% of a post.
+create type ledger_private.shown_entry as (
+  id text, key text, date date, true_date date,
+  memo text, metadata jsonb, lines jsonb, source text, source_id text,
+  recorded_at timestamptz, recorded_by uuid, reverses text, replaces text, voided_by text
+);
 
-create function ledger_private.entry_json(entry ledger_private.entries) returns jsonb
+create function ledger_private.show_entry(entry ledger_private.entries) returns ledger_private.shown_entry
 language plpgsql stable set search_path = '' set enable_seqscan = off set plan_cache_mode = auto as $$
+declare
+  voided_by bigint := (
+    select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id);
 begin
-  return ledger_private.shape_entry(entry, ledger_private.lines_json(entry),
-    (select r.id from ledger_private.entries r where r.book_id = entry.book_id and r.reverses = entry.id));
+  return row(
+    entry.id, entry.key, entry.date, coalesce(entry.true_date, entry.date),
+    entry.memo, entry.metadata, ledger_private.lines_json(entry), entry.source, entry.source_id,
+    entry.recorded_at, entry.recorded_by, entry.reverses, entry.replaces, voided_by)::ledger_private.shown_entry;
 end;
 $$;
 

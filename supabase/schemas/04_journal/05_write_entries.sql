@@ -1,4 +1,5 @@
-create type ledger_private.written as (entry ledger_private.entries, lines jsonb, replayed boolean);
+-- What the API answers for one draft. The status is 'posted' or 'replayed'.
+create type ledger_private.written as (status text, entry ledger_private.shown_entry);
 
 -- Returns if a draft has the content of the entry that holds its key.
 create function ledger_private.require_replay(draft ledger_private.draft, entry ledger_private.entries) returns void
@@ -20,21 +21,23 @@ begin
 end;
 $$;
 
--- What became of a draft that was offered under an id: it was replayed, or it is new and its subscribers are told.
-create function ledger_private.follow_up(draft ledger_private.draft, offered_id bigint) returns ledger_private.written
+-- What became of a draft that was offered as a new entry: it was replayed, or it is new and its subscribers are told.
+create function ledger_private.follow_up(draft ledger_private.draft, offered ledger_private.written)
+returns ledger_private.written
 language plpgsql set search_path = '' as $$
 declare
   entry ledger_private.entries := ledger_private.entry_by_key(draft.book_id, draft.source, draft.key);
   book ledger_private.books := (select b from ledger_private.books b where b.id = draft.book_id);
   event text := case entry.source when 'void' then 'entry.voided' else 'entry.posted' end;
 begin
-  if entry.id <> offered_id then
+  if entry.id::text <> (offered.entry).id then
     perform ledger_private.require_replay(draft, entry);
+    return row('replayed', ledger_private.show_entry(entry))::ledger_private.written;
   elsif ledger_private.is_heard(book, event) then
     perform ledger_private.announce(book, event, entry.id::text,
-      jsonb_build_object('entry', ledger_private.entry_json(entry)));
+      jsonb_build_object('entry', ledger_private.show_entry(entry)));
   end if;
-  return row(entry, draft.lines, entry.id <> offered_id)::ledger_private.written;
+  return offered;
 end;
 $$;
 
@@ -46,6 +49,7 @@ returns ledger_private.written[]
 language plpgsql set search_path = '' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
 declare
+  recorded_at timestamptz := ledger_private.now();
   draft ledger_private.draft;
   wanted_on date;
   lands_on date;
@@ -58,15 +62,16 @@ declare
   line_rows ledger_private.lines[];
   lines_written integer;
   subscribed boolean;
-  results ledger_private.written[] := array[]::ledger_private.written[];
+  results ledger_private.written[];
 begin
   foreach draft in array drafts loop
     if book.id is distinct from draft.book_id then
       select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    wanted_on := coalesce(draft.date, ledger_private.today(book));
+    -- The book's today, spelt out: calling `today` costs a post 2%.
+    wanted_on := coalesce(draft.date, (recorded_at at time zone book.time_zone)::date);
     lands_on := greatest(wanted_on, book.closed_through + 1);
-    entry := row(book.id, nextval('ledger_private.ids'), ledger_private.now(), lands_on,
+    entry := row(book.id, nextval('ledger_private.ids'), recorded_at, lands_on,
       jsonb_array_length(draft.lines), draft.source, draft.key, draft.memo, draft.metadata,
       nullif(coalesce(draft.true_date, wanted_on), lands_on),
       draft.recorded_by, draft.source_id, draft.reverses, draft.replaces)::ledger_private.entries;
@@ -74,7 +79,7 @@ begin
     -- A balanced entry on an open day and on ordinary accounts can break no rule, and is spared 50 µs of checks.
     ordinary := lands_on = wanted_on;
     net := 0;
-    for number in 1 .. entry.line_count loop
+    for number in 1 .. jsonb_array_length(draft.lines) loop
       line := draft.lines -> (number - 1);
       amount := coalesce((line ->> 'debit')::bigint, -(line ->> 'credit')::bigint);
       line_rows := array_append(line_rows, row(book.id, entry.id, amount, lands_on, number,
@@ -89,24 +94,31 @@ begin
     end if;
 
     entry_rows := array_append(entry_rows, entry);
-    results := array_append(results, row(entry, draft.lines, false)::ledger_private.written);
+    -- What show_entry would read back, which would cost a post 8%.
+    results := array_append(results, row('posted', row(
+      entry.id, draft.key, lands_on, coalesce(entry.true_date, lands_on),
+      draft.memo, draft.metadata, draft.lines, draft.source, draft.source_id,
+      recorded_at, draft.recorded_by, draft.reverses, draft.replaces, null))::ledger_private.written);
     subscribed := subscribed or book.subscribed <> '{}';
   end loop;
 
+  -- In key order, so that two batches that share keys cannot deadlock. Sorting one row would cost a post 1%.
+  if cardinality(drafts) > 1 then
+    entry_rows := array(select e from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id);
+  end if;
   with new_entries as (
-    -- In key order, so that two batches that share keys cannot deadlock.
-    insert into ledger_private.entries select * from unnest(entry_rows) e order by e.book_id, e.source, e.key, e.id
+    insert into ledger_private.entries select * from unnest(entry_rows)
     on conflict on constraint entries_once do nothing
     returning id
   )
-  -- `is true` makes this a hashed lookup; as a join, it could be planned for ten rows and get 20,000.
+  -- An array, as a hash table costs a post 1.5%. The limits on a call keep the search short.
   insert into ledger_private.lines select * from unnest(line_rows) l
-  where (l.entry_id in (select n.id from new_entries n)) is true;
+  where l.entry_id = any (array(select n.id from new_entries n));
   get diagnostics lines_written = row_count;
 
   if lines_written < cardinality(line_rows) or subscribed then
     for i in 1 .. cardinality(drafts) loop
-      results[i] := ledger_private.follow_up(drafts[i], entry_rows[i].id);
+      results[i] := ledger_private.follow_up(drafts[i], results[i]);
     end loop;
   end if;
   return results;
@@ -124,18 +136,6 @@ $$;
 create function ledger_private.write_unless_empty(draft ledger_private.draft) returns bigint
 language plpgsql set search_path = '' as $$
 begin
-  return case when draft.lines <> '[]' then ((ledger_private.write_entry(draft)).entry).id end;
-end;
-$$;
-
--- A new entry is shown as it was just written; reading it back took a twelfth of a post.
-create function ledger_private.written_json(written ledger_private.written) returns jsonb
-language plpgsql stable set search_path = '' as $$
-begin
-  if written.replayed then
-    return jsonb_build_object('status', 'replayed', 'entry', ledger_private.entry_json(written.entry));
-  end if;
-  return jsonb_build_object('status', 'posted',
-    'entry', ledger_private.shape_entry(written.entry, written.lines, null));
+  return case when draft.lines <> '[]' then ((ledger_private.write_entry(draft)).entry).id::bigint end;
 end;
 $$;

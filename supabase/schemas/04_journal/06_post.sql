@@ -2,7 +2,7 @@ create function ledger_private.manual_shape() returns jsonb
 language sql immutable set search_path = ''
 return ledger_private.entry_shape() || '{"key": "key", "date?": "date"}';
 
-create function ledger_private.manual_draft(book ledger_private.books, entry jsonb, path text)
+create function ledger_private.manual_draft(book_id bigint, entry jsonb, path text)
 returns ledger_private.draft
 language plpgsql stable set search_path = '' as $$
 begin
@@ -10,7 +10,7 @@ begin
     entry := ledger_private.parse(entry, ledger_private.manual_shape(), path);
   end if;
   -- Spelt out, because new_draft would take 25 µs more.
-  return row(book.id, 'manual', entry ->> 'key', null, (entry ->> 'date')::date, null, false, entry ->> 'memo',
+  return row(book_id, 'manual', entry ->> 'key', null, (entry ->> 'date')::date, null, false, entry ->> 'memo',
     entry -> 'metadata', entry -> 'lines', null, null, ledger_private.caller(), path)::ledger_private.draft;
 end;
 $$;
@@ -19,11 +19,8 @@ create function ledger_private.post_entry(book_id text, entry jsonb) returns jso
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  written ledger_private.written[] :=
-    ledger_private.write_entries(array[ledger_private.manual_draft(book, entry, '')], book);
 begin
-  -- A statement of its own, or it could not see a winner that the writer waited for.
-  return ledger_private.written_json(written[1]);
+  return to_jsonb((ledger_private.write_entries(array[ledger_private.manual_draft(book.id, entry, '')], book))[1]);
 end;
 $$;
 call ledger_private.publish('post_entry', 'Posts one balanced entry, once for its key.');
@@ -51,13 +48,11 @@ create function ledger_private.post_entries(book_id text, entries jsonb) returns
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  written ledger_private.written[];
 begin
   perform ledger_private.check_batch(entries, 'entries');
-  written := ledger_private.write_entries(array(
-    select ledger_private.manual_draft(book, e.entry, format('entries[%s]', e.number - 1))
-    from jsonb_array_elements(entries) with ordinality e (entry, number)), book);
-  return ledger_private.batch_json((select jsonb_agg(ledger_private.written_json(w)) from unnest(written) w));
+  return ledger_private.batch_json(to_jsonb(ledger_private.write_entries(array(
+    select ledger_private.manual_draft(book.id, e.entry, format('entries[%s]', e.number - 1))
+    from jsonb_array_elements(entries) with ordinality e (entry, number)), book)));
 end;
 $$;
 call ledger_private.publish('post_entries', 'Posts a batch of entries: all of them, or none.');

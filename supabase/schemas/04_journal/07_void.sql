@@ -28,9 +28,8 @@ create function ledger_private.void_entry(book_id text, entry_id text, reason te
 language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
-  reversal ledger_private.written := ledger_private.reverse(ledger_private.find_voidable(book, entry_id), reason);
 begin
-  return ledger_private.written_json(reversal);
+  return to_jsonb(ledger_private.reverse(ledger_private.find_voidable(book, entry_id), reason));
 end;
 $$;
 call ledger_private.publish('void_entry', 'Reverses a manual or scheduled entry, once, and returns the reversal.');
@@ -40,7 +39,7 @@ language plpgsql security definer set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.lock_book(book_id, 'post');
   original ledger_private.entries := ledger_private.find_voidable(book, entry_id);
-  draft ledger_private.draft := ledger_private.manual_draft(book, entry, '');
+  draft ledger_private.draft := ledger_private.manual_draft(book.id, entry, '');
   reversal ledger_private.written;
   replacement ledger_private.written;
 begin
@@ -54,12 +53,11 @@ begin
   reversal := ledger_private.reverse(original, reason);
   replacement := ledger_private.write_entry(draft);
   -- Otherwise two amendments of one entry would share its void and both stand.
-  if reversal.replayed and not replacement.replayed then
+  if reversal.status = 'replayed' and replacement.status = 'posted' then
     perform ledger_private.fail('already_voided', 'entry_id',
       format('Entry %s is already void or amended. Amend its replacement, or post a new entry.', original.id));
   end if;
-  return ledger_private.written_json(replacement)
-    || jsonb_build_object('reversal', ledger_private.entry_json(reversal.entry));
+  return to_jsonb(replacement) || jsonb_build_object('reversal', reversal.entry);
 end;
 $$;
 call ledger_private.publish('amend_entry', 'Voids an entry and posts its replacement, in one transaction.');

@@ -3,7 +3,7 @@ language plpgsql stable set search_path = '' as $$
 declare
   book ledger_private.books := ledger_private.authorize(book_id, 'read');
 begin
-  return jsonb_build_object('entry', ledger_private.entry_json(ledger_private.find_entry(book.id, entry_id)));
+  return jsonb_build_object('entry', ledger_private.show_entry(ledger_private.find_entry(book.id, entry_id)));
 end;
 $$;
 call ledger_private.publish('get_entry', 'Reads one entry, voided or not.');
@@ -30,7 +30,7 @@ begin
   perform ledger_private.find_account(book, given ->> 'account', 'account') where given ? 'account';
 
   return ledger_private.page(array(
-    select ledger_private.entry_json(e)
+    select to_jsonb(ledger_private.show_entry(e))
     from (
       (select e.date, e.id from ledger_private.entries e
        where not oldest and not given ? 'account' and e.book_id = book.id

@@ -72,7 +72,7 @@ declare
 begin
   return jsonb_build_object(
     'status', ledger_private.status(replayed, 'posted'), 'run', ledger_private.pay_run_json(run),
-    'entry', case when entry.id is not null then ledger_private.entry_json(entry) end,
+    'entry', case when entry.id is not null then ledger_private.show_entry(entry) end,
     'later_runs', ledger_private.later_runs(book, array[run.id, run.replaces], posted_before => run.id),
     'paychecks', array(
       select paycheck from ledger_private.paychecks p, ledger_private.paycheck_json(p) paycheck

@@ -39,7 +39,7 @@ begin
   reversal := ledger_private.entry_by_key(book.id, 'void', (ledger_private.pay_run_entry(run)).id::text);
   return jsonb_build_object('status', ledger_private.status(replayed, 'posted'),
     'run', ledger_private.pay_run_json(run),
-    'entry', case when reversal.id is not null then ledger_private.entry_json(reversal) end,
+    'entry', case when reversal.id is not null then ledger_private.show_entry(reversal) end,
     'later_runs', ledger_private.later_runs(book, array[run.id]));
 end;
 $$;

@@ -91,7 +91,7 @@ begin
       where p.book_id = i.book_id and p.id = i.payer_id for no key update skip locked) p
     where i.next_fee_at <= ledger_private.now() order by i.next_fee_at
   loop
-    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(due.book_id::text));
+    continue when not ledger_private.try_lock_book(due.book_id);
     begin
       perform ledger_private.new_step(b, due.id) from ledger_private.books b where b.id = due.book_id;
     exception when others then

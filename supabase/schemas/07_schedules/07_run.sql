@@ -121,7 +121,7 @@ begin
   -- The limit also bounds the book locks, which share one table with every other session's.
   select array(
     select d.schedule from due d
-    where pg_try_advisory_xact_lock_shared(ledger_private.lock_key((d.schedule).book_id::text)) limit 250
+    where ledger_private.try_lock_book((d.schedule).book_id) limit 250
   ) into batch;
   perform ledger_private.run_schedules(batch) where cardinality(batch) > 0;
   return cardinality(batch) > 0;

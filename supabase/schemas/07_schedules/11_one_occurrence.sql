@@ -54,7 +54,7 @@ begin
     (select ledger_private.invoice_result(book, k.id, false) - 'status' from ledger_private.keys k
      where k.book_id = book.id and k.scope = 'scheduled_invoice' and k.key = occurrence_key),
     jsonb_build_object('entry',
-      ledger_private.entry_json(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
+      ledger_private.show_entry(ledger_private.entry_by_key(book.id, 'schedule', occurrence_key))));
 end;
 $$;
 

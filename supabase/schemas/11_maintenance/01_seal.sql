@@ -59,7 +59,7 @@ begin
   for book in
     select * from ledger_private.books b where b.closed_through > b.sealed_through limit 100
   loop
-    continue when not pg_try_advisory_xact_lock_shared(ledger_private.lock_key(book.id::text));
+    continue when not ledger_private.try_lock_book(book.id);
     select * into book from ledger_private.books b
     where b.id = book.id and b.closed_through > b.sealed_through for no key update skip locked;
     continue when not found;

@@ -8,7 +8,6 @@ end;
 $$;
 
 -- Deleting a row looks for the rows that point at it. Without these, each look reads the whole book.
-create index on ledger_private.entries (book_id, replaces) where replaces is not null;
 create index on ledger_private.dues (book_id, invoice_id);
 create index on ledger_private.facts (book_id, entry_id) where entry_id is not null;
 create index on ledger_private.facts (book_id, credit_id) where credit_id is not null;

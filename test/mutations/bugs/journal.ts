@@ -40,7 +40,7 @@ export default [
   },
   {
     bug: "two amendments share one void",
-    edits: [edit("04_journal/07_void.sql", "reversal.replayed and not replacement.replayed", "false")],
+    edits: [edit("04_journal/07_void.sql", "reversal.status = 'replayed' and replacement.status = 'posted'", "false")],
     caughtBy: ["test/journal/races.test.ts", "of two amendments at once, one stands"],
   },
   {
@@ -74,11 +74,40 @@ export default [
   },
   {
     bug: "the database takes a line on an unknown account",
-    edits: [edit("04_journal/02_balanced.sql", "a.code = l.account)) < count(*)", "a.code = l.account)) < 0")],
+    edits: [edit("04_journal/02_balanced.sql", "a.code = l.account) is null", "a.code = l.account) is false")],
     caughtBy: [
       "test/journal/guards.test.ts",
       "a line needs its entry and its account, and a reversal its original's id for a key (replica)",
     ],
+  },
+  ...[
+    ["a line of no amount", "l.amount = 0\n", "false\n"],
+    ["a line added later", " and l.number between 1 and e.line_count", ""],
+    ["a line on another day than its entry", "e.date = l.date and ", ""],
+    ["an entry short of lines", "count(*) = new.line_count and ", ""],
+    ["lines that do not net to zero", " and sum(l.amount) = 0", ""],
+  ].map(
+    ([what, find, replace]): Mutation => ({
+      bug: `the database takes ${what}`,
+      edits: [edit("04_journal/02_balanced.sql", find, replace)],
+      caughtBy: ["test/journal/guards.test.ts", "an entry cannot be unbalanced, empty, short or extended (replica)"],
+    }),
+  ),
+  {
+    bug: "the database takes a link to another book's entry",
+    edits: [edit("04_journal/02_balanced.sql", "e.book_id = entry.book_id and ", "")],
+    caughtBy: ["test/journal/guards.test.ts", "an entry reverses or replaces only one of its own book (origin)"],
+  },
+  {
+    bug: "a write shows its links crossed",
+    edits: [
+      edit(
+        "04_journal/05_write_entries.sql",
+        "draft.reverses, draft.replaces, null",
+        "draft.replaces, draft.reverses, null",
+      ),
+    ],
+    caughtBy: ["test/journal/journal.test.ts", "a write shows its entries as a read does, in every field"],
   },
   {
     bug: "a book's id is given as a number",

@@ -8,4 +8,9 @@ export default [
     ],
     caughtBy: ["test/properties/plain-form.test.ts", "whatever has the plain form, the parser returns unchanged"],
   },
+  {
+    bug: "a plain form that lets a long key through",
+    edits: [{ file: "supabase/schemas/01_base/11_plain_form.sql", find: "(?!.{201})", replace: "(?!.{202})" }],
+    caughtBy: ["test/properties/plain-form.test.ts", "whatever has the plain form, the parser returns unchanged"],
+  },
 ] satisfies Mutation[];

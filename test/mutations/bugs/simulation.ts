@@ -22,7 +22,7 @@ export default [
     edits: [
       {
         file: "supabase/schemas/04_journal/07_void.sql",
-        find: "reversal.replayed and not replacement.replayed",
+        find: "reversal.status = 'replayed' and replacement.status = 'posted'",
         replace: "false",
       },
     ],
