@@ -772,12 +772,14 @@ language plpgsql stable security definer set search_path = '' as $$
 declare
   -- current_user is always the owner here, and authenticator is a member of service_role: neither tells who calls.
   caller_role text := coalesce(nullif(current_setting('role'), 'none'), session_user);
+  user_id uuid;
 begin
   if caller_role = 'service_role' then
     return null;
   elsif caller_role = 'authenticated' then
-    if auth.uid() is not null then
-      return auth.uid();
+    user_id := auth.uid();
+    if user_id is not null then
+      return user_id;
     end if;
   elsif pg_has_role(caller_role, current_user, 'usage') then
     return null;

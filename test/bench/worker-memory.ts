@@ -77,6 +77,11 @@ export default async function workerMemory(bench: Bench): Promise<void> {
       const part = pages <= 20 ? "early" : "late";
       peak[part] = Math.max(peak[part], denoMegabytes());
     }
+    // Stopping the stack under a worker that is still asking for tasks would have it complain.
+    const unfinished = "select from ledger_private.tasks where state in ('pending', 'running') limit 1";
+    do await sleep(2000);
+    while ((await bench.query(unfinished)).length > 0);
+
     const measured = `${peak.early.toFixed(0)} MB by 10,000 lines, ${peak.late.toFixed(0)} MB by 100,000`;
     report("the worker's memory over a day's report", measured, "flat", peak.late < 1.25 * peak.early);
   } finally {

@@ -21,7 +21,7 @@ export default [
   },
   {
     bug: "a stranger passes for a member",
-    edits: [edit("02_books/02_callers.sql", " or (caller is not null and held is null)", "")],
+    edits: [edit("02_books/02_callers.sql", "if found and caller is null then", "if found then")],
     caughtBy: ["test/base/catalogue.test.ts", "every API function is refused to a stranger"],
   },
   {
