@@ -9,7 +9,7 @@ const ENTRIES = 2_500_000;
 export async function fill({ engine }: Bench, book_id: string, entries: number): Promise<void> {
   const loader = await engine.connect("superuser");
   await loader.query(`set session_replication_role = replica; set statement_timeout = 0; set synchronous_commit = off;
-    alter table ledger_private.entries disable trigger balanced; alter table ledger_private.lines disable trigger in_place`);
+    alter table ledger_private.entries disable trigger balanced; alter table ledger_private.lines disable trigger sound`);
   await loader.query(
     `with loaded as (
        insert into ledger_private.entries (book_id, id, recorded_at, date, line_count, source, key)
@@ -21,7 +21,7 @@ export async function fill({ engine }: Bench, book_id: string, entries: number):
     [book_id, entries],
   );
   await loader.query(`alter table ledger_private.entries enable always trigger balanced;
-    alter table ledger_private.lines enable always trigger in_place`);
+    alter table ledger_private.lines enable always trigger sound`);
   await loader.query("vacuum analyze");
   await loader.query("checkpoint");
   await loader.close();

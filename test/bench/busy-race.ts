@@ -13,7 +13,7 @@ const WARM_UP_MS = 1500;
 const HANDOVER_MS = 80;
 const COUNTED_MS = 300;
 
-/** `of` is a load's transactions a second over all of its turns. */
+/** `of` is a load's transactions a second over all of its turns, and `error` the standard error of a ratio. */
 export async function busyRace<Name extends string>(loads: Partial<Record<Name, Load>>) {
   const folder = await mkdtemp(join(tmpdir(), "onceledger-bench-"));
   const runners = new Map<string, ReturnType<typeof start>>();
@@ -23,17 +23,27 @@ export async function busyRace<Name extends string>(loads: Partial<Record<Name, 
       await sleep(WARM_UP_MS);
       runners.get(name).signal("SIGSTOP");
     }
+    const order = [...runners.values()];
     for (let turn = 0; turn < TURNS; turn++) {
-      for (const runner of runners.values()) await runner.takeTurn();
+      // Back and forth, so that no load always meets the writes that one other left behind.
+      for (const runner of order.reverse()) await runner.takeTurn();
     }
-    const rates = {} as Record<Name, number>;
+    const rates = {} as Record<Name, number[]>;
     for (const [name, runner] of runners) rates[name] = await runner.finish();
-    return { of: (name: Name) => rates[name], ratio: (name: Name, to: Name) => rates[name] / rates[to] };
+    const of = (name: Name) => mean(rates[name]);
+    const ratio = (name: Name, to: Name) => of(name) / of(to);
+    function error(name: Name, to: Name): number {
+      const squares = rates[name].map((rate, turn) => (rate - ratio(name, to) * rates[to][turn]) ** 2);
+      return Math.sqrt(mean(squares) / (TURNS - 1)) / of(to);
+    }
+    return { of, ratio, error };
   } finally {
     for (const runner of runners.values()) runner.signal("SIGKILL");
     await rm(folder, { recursive: true });
   }
 }
+
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
 
 function start(load: Load, logPrefix: string) {
   const run = pgbench(load, ["--client=20", "--time=3600", "--log", `--log-prefix=${logPrefix}`]);
@@ -52,15 +62,17 @@ function start(load: Load, logPrefix: string) {
       turns.push({ from, to: Date.now() });
       signal("SIGSTOP");
     },
-    async finish(): Promise<number> {
+    /** The rate of each turn. */
+    async finish(): Promise<number[]> {
       // The alarm tells pgbench that its time is up.
       signal("SIGALRM");
       signal("SIGCONT");
       await run;
       const log = await readFile(`${logPrefix}.${run.child.pid}`, "utf8");
-      const endings = [...log.matchAll(/ (\d+) (\d+)$/gm)].map(([, s, µs]) => Number(s) * 1000 + Number(µs) / 1000);
-      const counted = endings.filter((at) => turns.some(({ from, to }) => from <= at && at < to));
-      return (1000 * counted.length) / turns.reduce((sum, { from, to }) => sum + to - from, 0);
+      // Client, count, latency, script, and the time of the end. A failed transaction has a word for its latency.
+      const rows = [...log.matchAll(/^\d+ \d+ \d+ \d+ (\d+) (\d+)$/gm)];
+      const endings = rows.map(([, seconds, micros]) => Number(seconds) * 1000 + Number(micros) / 1000);
+      return turns.map(({ from, to }) => (1000 * endings.filter((at) => from <= at && at < to).length) / (to - from));
     },
   };
 }

@@ -92,15 +92,19 @@ export default async function posting(bench: Bench): Promise<void> {
     ...(peer && { peer: () => rate(peer.load(ANY_TWO), ["--client=20", "--time=3"]) }),
   });
 
-  for (const [work, { of, ratio }, name, to, target] of [
-    ["single posts, 20 clients, 50 accounts", singles, "ours", "baseline", 0.4],
-    ["the same, all through one account", singles, "hot", "hotBaseline", 0.4],
-    ["the same, by a signed-in member", singles, "member", "hotBaseline"],
-    ["batches of 1,000, 2 clients, per entry", batches, "batches", "baseline"],
+  const { of, ratio, error } = singles;
+  const within = (name, to, scale: number, digits: number) =>
+    [ratio(name, to), error(name, to)].map((value) => (value * scale).toFixed(digits)).join(" ± ");
+  for (const [work, name, to, target] of [
+    ["single posts, 20 clients, 50 accounts", "ours", "baseline", 0.4],
+    ["the same, all through one account", "hot", "hotBaseline", 0.4],
+    ["the same, by a signed-in member", "member", "hotBaseline"],
   ] as const) {
-    const measured = `${whole(of(name))}/s, ${percent(ratio(name, to))} of the baseline's ${whole(of(to))}/s`;
+    const measured = `${whole(of(name))}/s, ${within(name, to, 100, 1)}% of the baseline's ${whole(of(to))}/s`;
     report(work, measured, target && percent(target), target && ratio(name, to) >= target);
   }
+  const bulkShare = percent(batches.ratio("batches", "baseline"));
+  report("batches of 1,000, 2 clients, per entry", `${whole(batches.of("batches"))}/s, ${bulkShare} of the baseline`);
 
   const [bytes, bulkBytes] = [await bytesAnEntry(bench), await bytesAnEntry(bulk).finally(bulk.close)];
   const peerBytes = (await peer?.bytes()) ?? 750;
@@ -112,12 +116,13 @@ export default async function posting(bench: Bench): Promise<void> {
   );
 
   if (!peer) return;
-  for (const [work, { of, ratio }, name, to, target] of [
-    ["single posts", singles, "ours", "peer", 1.5],
-    ["through one account", singles, "hot", "hotPeer", 3.5],
-    ["batches, per entry", batches, "batches", "peer", 5],
+  for (const [work, name, to, target] of [
+    ["single posts", "ours", "peer", 1.5],
+    ["through one account", "hot", "hotPeer", 3.5],
   ] as const) {
-    const measured = `${times(ratio(name, to))} its ${whole(of(to))}/s`;
+    const measured = `${within(name, to, 1, 2)}× its ${whole(of(to))}/s`;
     report(`${work}, against pgledger`, measured, `${target}×`, ratio(name, to) >= target);
   }
+  const lead = batches.ratio("batches", "peer");
+  report("batches, per entry, against pgledger", `${times(lead)} its ${whole(batches.of("peer"))}/s`, "5×", lead >= 5);
 }

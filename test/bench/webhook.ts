@@ -3,7 +3,7 @@ import { rate } from "./pgbench.ts";
 import { bookOfFifty, singlePosts } from "./posting.ts";
 import { type Bench, percent, report, whole } from "./support.ts";
 
-/** More than the rounds can pay. */
+/** More than the turns can pay. */
 const INVOICES = 20_000;
 
 /** Each payment meets an invoice of three fee heads, posts its gateway fee and takes a receipt's number. */
