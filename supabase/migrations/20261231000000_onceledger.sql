@@ -813,7 +813,7 @@ $$;
 
 -- The first step of every call on a book. To a stranger, a book looks as if it did not exist.
 create function ledger_private.authorize(book_id text, duty text) returns ledger_private.books
-language plpgsql stable security definer set search_path = '' as $$
+language plpgsql stable security definer set search_path = '' set enable_seqscan = off as $$
 declare
   caller uuid := ledger_private.caller();
   book ledger_private.books;
@@ -824,6 +824,7 @@ begin
     return book;
   end if;
 
+  -- A book that does not exist has no members.
   select m.role into held from ledger_private.members m where m.book_id = book.id and m.user_id = caller;
   if not found then
     perform ledger_private.fail('not_found', 'book_id',
@@ -884,8 +885,8 @@ using (book_id = any ((select ledger_private.my_books('read'))::bigint[]));
 
 -- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
 -- account, the members) takes it alone, so no writer acts on rules that have since changed.
--- An id has one spelling. It is hashed so that no id from a caller can name one of the app's own advisory locks.
--- The hash is spelt out in each function here, because a function for it would cost a post 1%.
+-- The lock's key is a hash of the book's id, which has one spelling, so that no id from a caller can name one of the
+-- app's own advisory locks. Each function here spells the hash out, because calling one more would cost a post 1%.
 
 create function ledger_private.require_read_committed() returns void
 language plpgsql stable set search_path = '' as $$
@@ -1880,7 +1881,7 @@ $$;
 
 -- supabase/schemas/04_journal/01_tables.sql
 
--- The checks on these two tables, and their links to entries and accounts, are the triggers of the next file.
+-- The checks on these two tables, and their links to entries and accounts, are triggers, in 03_balanced.sql.
 -- The indexes that grow at their end are packed to 95%, not 90%, which saves 16 bytes an entry.
 create table ledger_private.entries (
   book_id bigint not null,
@@ -1926,19 +1927,55 @@ call ledger_private.make_append_only('ledger_private.lines');
 call ledger_private.show_to_members('ledger_private.entries');
 call ledger_private.show_to_members('ledger_private.lines');
 
--- supabase/schemas/04_journal/02_balanced.sql
+-- supabase/schemas/04_journal/02_find.sql
+
+-- While the statistics show a book with one entry, any index that starts with book_id seems as good as the right one,
+-- and a lookup may read the whole book. A range with an order, here and on lines, leaves the planner only one.
+
+create function ledger_private.entry_by_id(book_id bigint, id bigint) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select e from ledger_private.entries e
+    where e.book_id = entry_by_id.book_id and e.id between entry_by_id.id and entry_by_id.id order by e.id limit 1);
+end;
+$$;
+
+create function ledger_private.entry_by_key(book_id bigint, source text, key text) returns ledger_private.entries
+language plpgsql stable set search_path = '' set enable_seqscan = off as $$
+begin
+  return (
+    select e from ledger_private.entries e
+    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source
+      and e.key between entry_by_key.key and entry_by_key.key order by e.key limit 1);
+end;
+$$;
+
+create function ledger_private.find_entry(book_id bigint, entry_id text) returns ledger_private.entries
+language plpgsql stable set search_path = '' as $$
+declare
+  entry ledger_private.entries := ledger_private.entry_by_id(book_id, ledger_private.as_id(entry_id));
+begin
+  if entry.id is null then
+    perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
+  end if;
+  return entry;
+end;
+$$;
+
+-- supabase/schemas/04_journal/03_balanced.sql
 
 -- The database's own checks, behind the writer's. They are triggers because Postgres plans a check constraint anew
 -- for each statement (1% of a post each), and a foreign key locks the row that it finds (37 µs for two accounts).
 -- No lock is needed: entries and accounts are never deleted.
 
--- A reversal's key is its original's id, so that entries_once also allows only one void.
+-- What an entry reverses or replaces is in its own book. A reversal's key is its original's id, so that entries_once
+-- also allows only one void.
 create function ledger_private.require_originals(entry ledger_private.entries) returns void
 language plpgsql stable set search_path = '' as $$
 begin
   perform from unnest(array[entry.reverses, entry.replaces]) original (id)
-  where original.id is not null
-    and (select true from ledger_private.entries e where e.book_id = entry.book_id and e.id = original.id) is null;
+  where original.id is not null and (ledger_private.entry_by_id(entry.book_id, original.id)).id is null;
   if found or entry.reverses::text is distinct from (case entry.source when 'void' then entry.key end) then
     perform ledger_private.fail('unbalanced', 'lines',
       'An entry can reverse or replace only one of its own book, and a reversal''s key is its original''s id.');
@@ -1946,16 +1983,18 @@ begin
 end;
 $$;
 
+-- An entry has all of its lines, and they net to zero. As none is zero, there are two or more.
 create function ledger_private.require_balance() returns trigger
 language plpgsql set search_path = '' as $$
 begin
-  -- The order keeps this on the primary key, even when it is planned on an empty table.
   perform from (
     select l.amount from ledger_private.lines l where l.book_id = new.book_id and l.entry_id = new.id order by l.number
   ) l having count(*) = new.line_count and sum(l.amount) = 0;
   if not found then
+    -- Logical replication brings an entry before its lines, from a database that has checked them.
     perform ledger_private.fail('unbalanced', 'lines',
-      'An entry must be written in one statement with all of its lines, and they must net to zero.');
+      'An entry must be written in one statement with all of its lines, and they must net to zero.')
+    where not exists (select from pg_catalog.pg_stat_subscription s where s.pid = pg_backend_pid());
   elsif new.source = 'void' or new.reverses is not null or new.replaces is not null then
     perform ledger_private.require_originals(new);
   end if;
@@ -1963,15 +2002,16 @@ begin
 end;
 $$;
 
--- Lines added later fail this too, since every number up to line_count is taken.
-create function ledger_private.require_place() returns trigger
+-- A line has an amount, an account of its book, and a number among its entry's. That also refuses lines added later,
+-- since every such number is taken.
+create function ledger_private.require_sound_lines() returns trigger
 language plpgsql set search_path = '' as $$
 begin
   perform from new_lines l
   where l.amount = 0
     or (select true from ledger_private.accounts a where a.book_id = l.book_id and a.code = l.account) is null
-    or (select e.date = l.date and l.number between 1 and e.line_count
-        from ledger_private.entries e where e.book_id = l.book_id and e.id = l.entry_id) is not true;
+    or (select l.number between 1 and e.line_count from ledger_private.entries e
+        where e.book_id = l.book_id and e.date = l.date and e.id = l.entry_id) is not true;
   if found then
     perform ledger_private.fail('unbalanced', 'lines',
       'A line must arrive with its entry, on its date, with an amount and on an account of its book.');
@@ -1984,15 +2024,15 @@ create trigger balanced after insert on ledger_private.entries
 for each row execute function ledger_private.require_balance();
 alter table ledger_private.entries enable always trigger balanced;
 
-create trigger in_place after insert on ledger_private.lines referencing new table as new_lines
-for each statement execute function ledger_private.require_place();
-alter table ledger_private.lines enable always trigger in_place;
+create trigger sound after insert on ledger_private.lines referencing new table as new_lines
+for each statement execute function ledger_private.require_sound_lines();
+alter table ledger_private.lines enable always trigger sound;
 
 create trigger permanent before update of book_id, code or delete or truncate on ledger_private.accounts
 for each statement execute function ledger_private.refuse_change();
 alter table ledger_private.accounts enable always trigger permanent;
 
--- supabase/schemas/04_journal/03_json.sql
+-- supabase/schemas/04_journal/04_json.sql
 
 -- A line as callers and drafts spell it, from its signed amount.
 create function ledger_private.line(
@@ -2017,9 +2057,9 @@ $$;
 create function ledger_private.lines_json(entry ledger_private.entries, sign integer default 1) returns jsonb
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 begin
-  return (
-    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment, l.payer_id) order by l.number)
-    from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id);
+  return to_jsonb(nullif(array(
+    select ledger_private.line(l.account, sign * l.amount, l.segment, l.payer_id)
+    from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id order by l.number), '{}'));
 end;
 $$;
 
@@ -2043,30 +2083,7 @@ begin
 end;
 $$;
 
-create function ledger_private.find_entry(book_id bigint, entry_id text) returns ledger_private.entries
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
-declare
-  wanted bigint := ledger_private.as_id(entry_id);
-  entry ledger_private.entries;
-begin
-  select * into entry from ledger_private.entries e where e.book_id = find_entry.book_id and e.id = wanted;
-  if not found then
-    perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
-  end if;
-  return entry;
-end;
-$$;
-
-create function ledger_private.entry_by_key(book_id bigint, source text, key text) returns ledger_private.entries
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
-begin
-  return (
-    select e from ledger_private.entries e
-    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
-end;
-$$;
-
--- supabase/schemas/04_journal/04_drafts.sql
+-- supabase/schemas/04_journal/05_drafts.sql
 
 -- An entry on its way to the writer.
 create type ledger_private.draft as (
@@ -2208,7 +2225,7 @@ begin
 end;
 $$;
 
--- supabase/schemas/04_journal/05_write_entries.sql
+-- supabase/schemas/04_journal/06_write_entries.sql
 
 -- What the API answers for one draft. The status is 'posted' or 'replayed'.
 create type ledger_private.written as (status text, entry ledger_private.shown_entry);
@@ -2323,9 +2340,10 @@ begin
     on conflict on constraint entries_once do nothing
     returning id
   )
-  -- An array, as a hash table costs a post 1.5%. The limits on a call keep the search short.
+  -- Usually all are new, and no line needs looking up. Building a hash table for that would cost a post 1%.
   insert into ledger_private.lines select * from unnest(line_rows) l
-  where l.entry_id = any (array(select n.id from new_entries n));
+  where cardinality(array(select n.id from new_entries n)) = cardinality(drafts)
+    or l.entry_id = any (array(select n.id from new_entries n));
   get diagnostics lines_written = row_count;
 
   if lines_written < cardinality(line_rows) or subscribed then
@@ -2352,7 +2370,7 @@ begin
 end;
 $$;
 
--- supabase/schemas/04_journal/06_post.sql
+-- supabase/schemas/04_journal/07_post.sql
 
 create function ledger_private.manual_shape() returns jsonb
 language sql immutable set search_path = ''
@@ -2426,7 +2444,7 @@ end;
 $$;
 call ledger_private.publish('import_entries', 'Posts a batch of entries from the past, and tells no endpoint of them.');
 
--- supabase/schemas/04_journal/07_void.sql
+-- supabase/schemas/04_journal/08_void.sql
 
 -- Posts an entry's mirror, once: on the original day if that is open, else on the first open day.
 create function ledger_private.reverse(entry ledger_private.entries, reason text) returns ledger_private.written
@@ -2492,7 +2510,7 @@ end;
 $$;
 call ledger_private.publish('amend_entry', 'Voids an entry and posts its replacement, in one transaction.');
 
--- supabase/schemas/04_journal/08_periods.sql
+-- supabase/schemas/04_journal/09_periods.sql
 
 create table ledger_private.period_events (
   book_id bigint not null references ledger_private.books,
@@ -2571,7 +2589,7 @@ end;
 $$;
 call ledger_private.publish('list_period_events', 'Lists closes and reopenings, newest first.');
 
--- supabase/schemas/04_journal/09_seals.sql
+-- supabase/schemas/04_journal/10_seals.sql
 
 -- After a close, the sweep fixes the period's totals and a hash that is chained to the period before.
 create table ledger_private.seals (
@@ -2648,7 +2666,7 @@ end;
 $$;
 call ledger_private.publish('list_seals', 'Lists the seals of closed periods, for an auditor to keep elsewhere.');
 
--- supabase/schemas/04_journal/10_balances.sql
+-- supabase/schemas/04_journal/11_balances.sql
 
 create function ledger_private.on_normal_side(type text, net_debits numeric) returns numeric
 language plpgsql immutable set search_path = '' as $$
@@ -2697,7 +2715,7 @@ end;
 $$;
 call ledger_private.publish('list_balances', 'Lists every account''s balance as of a date.');
 
--- supabase/schemas/04_journal/11_list_entries.sql
+-- supabase/schemas/04_journal/12_list_entries.sql
 
 create function ledger_private.get_entry(book_id text, entry_id text) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -2772,7 +2790,7 @@ $$;
 call ledger_private.publish('list_entries',
   'Lists entries, newest first by default. Voided pairs are hidden unless asked for.');
 
--- supabase/schemas/04_journal/12_module_accounts.sql
+-- supabase/schemas/04_journal/13_module_accounts.sql
 
 -- Gives a module an account to post to: created if absent, and otherwise only if it suits.
 -- The caller holds the book alone, so that no manual line slips into an account as it becomes managed.

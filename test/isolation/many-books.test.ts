@@ -23,7 +23,7 @@ beforeAll(async () => {
     where attname = 'book_id' and relkind = 'r' and relnamespace = 'ledger_private'::regnamespace
       and relname not in ('members', 'connections')`);
   await db.superuser("alter table ledger_private.entries disable trigger balanced");
-  await db.superuser("alter table ledger_private.lines disable trigger in_place");
+  await db.superuser("alter table ledger_private.lines disable trigger sound");
   for (const { name } of tables) {
     await db.superuser(`set local session_replication_role = replica;
       insert into ${name} select (copy).* from (

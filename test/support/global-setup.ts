@@ -1,5 +1,5 @@
 import type { TestProject } from "vitest/node";
-import { installPackages, isCi } from "./machine.ts";
+import { installPackages, isCi, nodeOnly } from "./machine.ts";
 import { findOrInstallPostgres, howToInstall, requirePostgres } from "./postgres/binaries.ts";
 import { buildEmbeddedTemplate, buildServerTemplate, type Template } from "./postgres/template.ts";
 import { missingPackages } from "./programs.ts";
@@ -13,7 +13,7 @@ declare module "vitest" {
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
   installPackages(missingPackages());
   // A Postgres that was asked for by name is used even without pg_cron, and never gives way to PGlite.
-  const named = process.env.POSTGRES_BIN ? requirePostgres([]) : undefined;
+  const named = process.env.POSTGRES_BIN && !nodeOnly ? requirePostgres([]) : undefined;
   const bin = named ?? (isCi ? requirePostgres(["pg_cron"]) : findOrInstallPostgres(["pg_cron"]));
   const { template, destroy } = await (bin ? buildServerTemplate(bin) : buildEmbeddedTemplate());
   project.provide("template", template);

@@ -2,10 +2,12 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
 export const isRoot = process.getuid?.() === 0;
-export const isCi = !["", "0", "false"].includes(process.env.CI ?? "");
+
+const isSet = (name: string) => !["", "0", "false"].includes(process.env[name] ?? "");
+export const isCi = isSet("CI");
 
 /** Behave as on a machine that has nothing but Node.js, so that CI can check that path too. */
-export const nodeOnly = Boolean(process.env.NODE_ONLY);
+export const nodeOnly = isSet("NODE_ONLY");
 
 /** Only as root or in CI. A failure shows in apt's own output, and afterwards as a program that is still missing. */
 export function installPackages(packages: string[]): void {

@@ -45,7 +45,7 @@ $$;
 
 -- The first step of every call on a book. To a stranger, a book looks as if it did not exist.
 create function ledger_private.authorize(book_id text, duty text) returns ledger_private.books
-language plpgsql stable security definer set search_path = '' as $$
+language plpgsql stable security definer set search_path = '' set enable_seqscan = off as $$
 declare
   caller uuid := ledger_private.caller();
   book ledger_private.books;
@@ -56,6 +56,7 @@ begin
     return book;
   end if;
 
+  -- A book that does not exist has no members.
   select m.role into held from ledger_private.members m where m.book_id = book.id and m.user_id = caller;
   if not found then
     perform ledger_private.fail('not_found', 'book_id',

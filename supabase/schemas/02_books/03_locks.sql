@@ -1,7 +1,7 @@
 -- Writers share a book's lock. Whatever changes the rules that they apply (a close, the calendar, an archived
 -- account, the members) takes it alone, so no writer acts on rules that have since changed.
--- An id has one spelling. It is hashed so that no id from a caller can name one of the app's own advisory locks.
--- The hash is spelt out in each function here, because a function for it would cost a post 1%.
+-- The lock's key is a hash of the book's id, which has one spelling, so that no id from a caller can name one of the
+-- app's own advisory locks. Each function here spells the hash out, because calling one more would cost a post 1%.
 
 create function ledger_private.require_read_committed() returns void
 language plpgsql stable set search_path = '' as $$

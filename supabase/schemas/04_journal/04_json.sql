@@ -21,9 +21,9 @@ $$;
 create function ledger_private.lines_json(entry ledger_private.entries, sign integer default 1) returns jsonb
 language plpgsql stable set search_path = '' set enable_seqscan = off as $$
 begin
-  return (
-    select jsonb_agg(ledger_private.line(l.account, sign * l.amount, l.segment, l.payer_id) order by l.number)
-    from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id);
+  return to_jsonb(nullif(array(
+    select ledger_private.line(l.account, sign * l.amount, l.segment, l.payer_id)
+    from ledger_private.lines l where l.book_id = entry.book_id and l.entry_id = entry.id order by l.number), '{}'));
 end;
 $$;
 
@@ -44,28 +44,5 @@ begin
     entry.id, entry.key, entry.date, coalesce(entry.true_date, entry.date),
     entry.memo, entry.metadata, ledger_private.lines_json(entry), entry.source, entry.source_id,
     entry.recorded_at, entry.recorded_by, entry.reverses, entry.replaces, voided_by)::ledger_private.shown_entry;
-end;
-$$;
-
-create function ledger_private.find_entry(book_id bigint, entry_id text) returns ledger_private.entries
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
-declare
-  wanted bigint := ledger_private.as_id(entry_id);
-  entry ledger_private.entries;
-begin
-  select * into entry from ledger_private.entries e where e.book_id = find_entry.book_id and e.id = wanted;
-  if not found then
-    perform ledger_private.refuse_unknown('entry_id', entry_id, 'entry');
-  end if;
-  return entry;
-end;
-$$;
-
-create function ledger_private.entry_by_key(book_id bigint, source text, key text) returns ledger_private.entries
-language plpgsql stable set search_path = '' set enable_seqscan = off as $$
-begin
-  return (
-    select e from ledger_private.entries e
-    where e.book_id = entry_by_key.book_id and e.source = entry_by_key.source and e.key = entry_by_key.key);
 end;
 $$;

@@ -111,9 +111,10 @@ begin
     on conflict on constraint entries_once do nothing
     returning id
   )
-  -- An array, as a hash table costs a post 1.5%. The limits on a call keep the search short.
+  -- Usually all are new, and no line needs looking up. Building a hash table for that would cost a post 1%.
   insert into ledger_private.lines select * from unnest(line_rows) l
-  where l.entry_id = any (array(select n.id from new_entries n));
+  where cardinality(array(select n.id from new_entries n)) = cardinality(drafts)
+    or l.entry_id = any (array(select n.id from new_entries n));
   get diagnostics lines_written = row_count;
 
   if lines_written < cardinality(line_rows) or subscribed then

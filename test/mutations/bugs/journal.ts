@@ -35,12 +35,12 @@ export default [
   },
   {
     bug: "a batch takes its keys unsorted",
-    edits: [edit("04_journal/05_write_entries.sql", " order by e.book_id, e.source, e.key, e.id", "")],
+    edits: [edit("04_journal/06_write_entries.sql", " order by e.book_id, e.source, e.key, e.id", "")],
     caughtBy: ["test/journal/races.test.ts", "batches with keys in opposite orders do not deadlock"],
   },
   {
     bug: "two amendments share one void",
-    edits: [edit("04_journal/07_void.sql", "reversal.status = 'replayed' and replacement.status = 'posted'", "false")],
+    edits: [edit("04_journal/08_void.sql", "reversal.status = 'replayed' and replacement.status = 'posted'", "false")],
     caughtBy: ["test/journal/races.test.ts", "of two amendments at once, one stands"],
   },
   {
@@ -50,7 +50,7 @@ export default [
   },
   {
     bug: "an amendment forgets the true date",
-    edits: [edit("04_journal/07_void.sql", "draft.true_date := original.true_date;", "")],
+    edits: [edit("04_journal/08_void.sql", "draft.true_date := original.true_date;", "")],
     caughtBy: [
       "test/journal/journal.test.ts",
       "corrections of a closed day land on the first open one, and keep the true date",
@@ -60,7 +60,7 @@ export default [
     bug: "the rules come before the key",
     edits: [
       edit(
-        "04_journal/04_drafts.sql",
+        "04_journal/05_drafts.sql",
         "(ledger_private.entry_by_key(draft.book_id, draft.source, draft.key)).id is not null",
         "false",
       ),
@@ -69,12 +69,12 @@ export default [
   },
   {
     bug: "a member's balance scans sealed history",
-    edits: [edit("04_journal/09_seals.sql", "l.date > sealed_through", "l.date > coalesce(seal.through, '-infinity')")],
+    edits: [edit("04_journal/10_seals.sql", "l.date > sealed_through", "l.date > coalesce(seal.through, '-infinity')")],
     caughtBy: ["test/verify/seals.test.ts", "a member's balance reads no line of a sealed period"],
   },
   {
     bug: "the database takes a line on an unknown account",
-    edits: [edit("04_journal/02_balanced.sql", "a.code = l.account) is null", "a.code = l.account) is false")],
+    edits: [edit("04_journal/03_balanced.sql", "a.code = l.account) is null", "a.code = l.account) is false")],
     caughtBy: [
       "test/journal/guards.test.ts",
       "a line needs its entry and its account, and a reversal its original's id for a key (replica)",
@@ -82,27 +82,55 @@ export default [
   },
   ...[
     ["a line of no amount", "l.amount = 0\n", "false\n"],
-    ["a line added later", " and l.number between 1 and e.line_count", ""],
+    ["a line added later", "l.number between 1 and e.line_count", "true"],
     ["a line on another day than its entry", "e.date = l.date and ", ""],
     ["an entry short of lines", "count(*) = new.line_count and ", ""],
     ["lines that do not net to zero", " and sum(l.amount) = 0", ""],
   ].map(
     ([what, find, replace]): Mutation => ({
       bug: `the database takes ${what}`,
-      edits: [edit("04_journal/02_balanced.sql", find, replace)],
+      edits: [edit("04_journal/03_balanced.sql", find, replace)],
       caughtBy: ["test/journal/guards.test.ts", "an entry cannot be unbalanced, empty, short or extended (replica)"],
     }),
   ),
   {
     bug: "the database takes a link to another book's entry",
-    edits: [edit("04_journal/02_balanced.sql", "e.book_id = entry.book_id and ", "")],
+    edits: [edit("04_journal/02_find.sql", "e.book_id = entry_by_id.book_id and ", "")],
     caughtBy: ["test/journal/guards.test.ts", "an entry reverses or replaces only one of its own book (origin)"],
+  },
+  ...[
+    ["an entry by its id", "02_find", "e.id between entry_by_id.id and entry_by_id.id", "e.id = entry_by_id.id"],
+    [
+      "an entry by its key",
+      "02_find",
+      "e.key between entry_by_key.key and entry_by_key.key",
+      "e.key = entry_by_key.key",
+    ],
+    ["a line's entry", "03_balanced", "e.date = l.date", "e.date - l.date = 0"],
+    ["an entry's lines", "04_json", " order by l.number", ""],
+  ].map(
+    ([what, file, find, replace]): Mutation => ({
+      bug: `stale statistics mislead the search for ${what}`,
+      edits: [edit(`04_journal/${file}.sql`, find, replace)],
+      caughtBy: [
+        "test/journal/stale-statistics.test.ts",
+        "a post, a replay and an amendment read no more of a book that has outgrown its statistics",
+      ],
+    }),
+  ),
+  {
+    bug: "the balance trigger stops a logical replica",
+    edits: [edit("04_journal/03_balanced.sql", "s.pid = pg_backend_pid()", "false")],
+    caughtBy: [
+      "test/journal/replication.test.ts",
+      "entries reach a logical replica, though each arrives before its lines",
+    ],
   },
   {
     bug: "a write shows its links crossed",
     edits: [
       edit(
-        "04_journal/05_write_entries.sql",
+        "04_journal/06_write_entries.sql",
         "draft.reverses, draft.replaces, null",
         "draft.replaces, draft.reverses, null",
       ),
@@ -116,7 +144,7 @@ export default [
   },
   {
     bug: "an entry on a closed day passes for ordinary",
-    edits: [edit("04_journal/05_write_entries.sql", "ordinary := lands_on = wanted_on", "ordinary := true")],
+    edits: [edit("04_journal/06_write_entries.sql", "ordinary := lands_on = wanted_on", "ordinary := true")],
     caughtBy: [
       "test/journal/journal.test.ts",
       "a closed period refuses entries until it is reopened, and both are logged",

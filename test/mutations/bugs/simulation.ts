@@ -21,7 +21,7 @@ export default [
     bug: "two amendments that race both stand",
     edits: [
       {
-        file: "supabase/schemas/04_journal/07_void.sql",
+        file: "supabase/schemas/04_journal/08_void.sql",
         find: "reversal.status = 'replayed' and replacement.status = 'posted'",
         replace: "false",
       },
