@@ -10,6 +10,8 @@ export interface Load {
   script: string;
   /** An API role, or a signed-in user's id. Default: whoever the URL names. */
   caller?: string;
+  /** In a busy race. Default 20. */
+  clients?: number;
 }
 
 const ROUNDS = 5;

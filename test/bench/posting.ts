@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import pg from "pg";
-import { busyRace } from "./busy-race.ts";
-import { type Load, race, rate } from "./pgbench.ts";
+import { busyRace, LONG_CALLS } from "./busy-race.ts";
+import type { Load } from "./pgbench.ts";
 import { type Bench, freshLedger, percent, report, times, whole } from "./support.ts";
 
 const ANY_TWO = "\\set debit random(1, 50)\n\\set credit 1 + (:debit + random(0, 48)) % 50\n";
@@ -84,13 +84,14 @@ export default async function posting(bench: Bench): Promise<void> {
   const bulk = await freshLedger(bench.cluster);
   const batch = `select length(ledger.post_entries('${(await bookOfFifty(bulk)).book_id}',
     (select jsonb_agg(${entry("(1 + n % 50)", "(1 + (n + 7) % 50)")}) from generate_series(1, 1000) n))::text);`;
-  const batches = await race({
-    baseline: () => rate(baseline(ANY_TWO), ["--client=20", "--time=3"]),
-    batches: async () =>
-      1000 *
-      (await rate({ url: bulk.engine.url(), script: batch, caller: "service_role" }, ["--client=2", "--time=3"])),
-    ...(peer && { peer: () => rate(peer.load(ANY_TWO), ["--client=20", "--time=3"]) }),
-  });
+  const batches = await busyRace(
+    {
+      baseline: baseline(ANY_TWO),
+      batches: { url: bulk.engine.url(), script: batch, caller: "service_role", clients: 2 },
+      ...(peer && { peer: peer.load(ANY_TWO) }),
+    },
+    LONG_CALLS,
+  );
 
   const { of, ratio, error } = singles;
   const within = (name, to, scale: number, digits: number) =>
@@ -103,8 +104,11 @@ export default async function posting(bench: Bench): Promise<void> {
     const measured = `${whole(of(name))}/s, ${within(name, to, 100, 1)}% of the baseline's ${whole(of(to))}/s`;
     report(work, measured, target && percent(target), target && ratio(name, to) >= target);
   }
-  const bulkShare = percent(batches.ratio("batches", "baseline"));
-  report("batches of 1,000, 2 clients, per entry", `${whole(batches.of("batches"))}/s, ${bulkShare} of the baseline`);
+  const bulkShare = percent(1000 * batches.ratio("batches", "baseline"));
+  report(
+    "batches of 1,000, 2 clients, per entry",
+    `${whole(1000 * batches.of("batches"))}/s, ${bulkShare} of the baseline`,
+  );
 
   const [bytes, bulkBytes] = [await bytesAnEntry(bench), await bytesAnEntry(bulk).finally(bulk.close)];
   const peerBytes = (await peer?.bytes()) ?? 750;
@@ -123,6 +127,6 @@ export default async function posting(bench: Bench): Promise<void> {
     const measured = `${within(name, to, 1, 2)}× its ${whole(of(to))}/s`;
     report(`${work}, against pgledger`, measured, `${target}×`, ratio(name, to) >= target);
   }
-  const lead = batches.ratio("batches", "peer");
+  const lead = 1000 * batches.ratio("batches", "peer");
   report("batches, per entry, against pgledger", `${times(lead)} its ${whole(batches.of("peer"))}/s`, "5×", lead >= 5);
 }
