@@ -612,10 +612,10 @@ $$;
 
 -- A shape as a jsonpath that matches only input which `parse` would return unchanged. It refuses nothing: whatever
 -- does not match goes to `parse`. Given a constant shape it is worked out once, when its statement is planned, and
--- then checks an entry in about 25 µs, where `parse` takes 130.
+-- then checks an entry for 7% of a post's cost, where `parse` would take 130 µs, about a quarter.
 
 -- The commonest spellings of a kind, which are fewer than `parse` accepts. Null if it has no pattern here.
--- Lengths are bounded by looking ahead: counting, as in `{1,64}`, costs a post 8%.
+-- Lengths are bounded by looking ahead: counting, as in `{1,64}`, would cost a post 5%.
 create function ledger_private.plain_pattern(kind text) returns text
 language sql immutable set search_path = ''
 return case
@@ -2063,7 +2063,7 @@ begin
 end;
 $$;
 
--- An entry as the API shows it. A row becomes JSON in half the time that jsonb_build_object takes, 3% of a post.
+-- An entry as the API shows it. It is a row, because jsonb_build_object would cost a post 2%.
 create type ledger_private.shown_entry as (
   id text, key text, date date, true_date date,
   memo text, metadata jsonb, lines jsonb, source text, source_id text,
@@ -2297,7 +2297,7 @@ begin
     if book.id is distinct from draft.book_id then
       select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    -- The book's today, spelt out: calling `today` costs a post 2%.
+    -- The book's today, spelt out: calling `today` would cost a post 2%.
     wanted_on := coalesce(draft.date, (recorded_at at time zone book.time_zone)::date);
     lands_on := greatest(wanted_on, book.closed_through + 1);
     entry := row(book.id, nextval('ledger_private.ids'), recorded_at, lands_on,

@@ -68,7 +68,7 @@ begin
     if book.id is distinct from draft.book_id then
       select * into book from ledger_private.books b where b.id = draft.book_id;
     end if;
-    -- The book's today, spelt out: calling `today` costs a post 2%.
+    -- The book's today, spelt out: calling `today` would cost a post 2%.
     wanted_on := coalesce(draft.date, (recorded_at at time zone book.time_zone)::date);
     lands_on := greatest(wanted_on, book.closed_through + 1);
     entry := row(book.id, nextval('ledger_private.ids'), recorded_at, lands_on,
