@@ -128,6 +128,16 @@ test("a balance is as of today unless asked, on the account's normal side", asyn
   ]);
 });
 
+test.for([
+  ["2026-04-10T18:14:59Z", "2026-04-10"],
+  ["2026-04-10T18:15:00Z", "2026-04-11"],
+])("an entry without a date takes the book's day, at %s", async ([instant, day]) => {
+  const nepal = await freshBook(db, { time_zone: "Asia/Kathmandu" });
+  await db.setClock(instant);
+  expect((await nepal.entries.post(fee("fee", 100n))).entry.date).toBe(day);
+  expect(await balanceOf(nepal, "bank")).toBe(100n);
+});
+
 test("a write shows its entries as a read does, in every field", async () => {
   const { entries } = (await addMember(db, book, "accountant")).book;
   const first = await entries.post(fee("first", 100n, { date: "2026-03-31", memo: "Term 1", metadata: { term: 1 } }));

@@ -140,6 +140,17 @@ race("the sweep passes over what a catch-up holds", async () => {
   expect(await dates(book)).toEqual(["2026-01-01"]);
 });
 
+race("the sweep passes over a book that is being closed", async () => {
+  const { book } = await dueNow();
+  const closing = await db.begin("operator");
+  await closing.rpc("close_period", { book_id: book.id, through: "2025-12-30" });
+  await sweep();
+  expect(await db.query("select from ledger_private.entries where book_id = $1", [book.id])).toEqual([]);
+  await closing.commit();
+  await sweep();
+  expect(await db.query("select from ledger_private.entries where book_id = $1", [book.id])).toHaveLength(1);
+});
+
 race("a skip that loses to the sweep is told that the occurrence has posted", async () => {
   const { book, id } = await dueNow();
   const sweeping = await db.begin();

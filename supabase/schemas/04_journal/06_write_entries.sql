@@ -94,7 +94,7 @@ begin
     end if;
 
     entry_rows := array_append(entry_rows, entry);
-    -- What show_entry would read back, which would cost a post 8%.
+    -- What show_entry would read back, which took a twelfth of a post's time.
     results := array_append(results, row('posted', row(
       entry.id, draft.key, lands_on, coalesce(entry.true_date, lands_on),
       draft.memo, draft.metadata, draft.lines, draft.source, draft.source_id,

@@ -127,6 +127,16 @@ export default [
     ],
   },
   {
+    bug: "the writer's today drifts from the book's",
+    edits: [edit("04_journal/06_write_entries.sql", "at time zone book.time_zone", "at time zone 'UTC'")],
+    caughtBy: ["test/journal/journal.test.ts", "an entry without a date takes the book's day, at 2026-04-10T18:15:00Z"],
+  },
+  {
+    bug: "the sweep's lock drifts from the book's",
+    edits: [edit("02_books/03_locks.sql", "book_id::text, 0", "book_id::text, 1")],
+    caughtBy: ["test/schedules/sweep.test.ts", "the sweep passes over a book that is being closed"],
+  },
+  {
     bug: "a write shows its links crossed",
     edits: [
       edit(
