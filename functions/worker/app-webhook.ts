@@ -1,9 +1,10 @@
 import { Buffer } from "node:buffer";
 import { createHmac } from "node:crypto";
 import { z } from "zod";
+import { waitAskedBy } from "../../shared/retry-after.ts";
 import type { Reply } from "../../shared/sdk/scope.ts";
 import { asOperator } from "../_lib/database.ts";
-import { post, waitAskedBy } from "./post.ts";
+import { post } from "./post.ts";
 import type { Handler } from "./task.ts";
 
 const TIMEOUT_SECONDS = 15;

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { bothDates } from "../../shared/calendar/both-dates.ts";
 import { oneLine } from "../../shared/cause.ts";
 import { formatMoney } from "../../shared/money.ts";
+import { waitAskedBy } from "../../shared/retry-after.ts";
 import type { Arguments, Reply } from "../../shared/sdk/scope.ts";
 import { asOperator } from "../_lib/database.ts";
 import { type Account, callbackUrl, openAccount } from "../_lib/twilio.ts";
 import { isolate } from "./isolate.ts";
-import { post, waitAskedBy } from "./post.ts";
+import { post } from "./post.ts";
 import type { Handler, Outcome } from "./task.ts";
 
 const TIMEOUT_SECONDS = 15;

@@ -1,5 +1,3 @@
-const MAX_WAIT_SECONDS = 86_400;
-
 export interface Post {
   headers: Record<string, string>;
   body: string | URLSearchParams;
@@ -23,11 +21,4 @@ export async function post(url: string | URL, { headers, body, timeout_seconds }
 /** Deno's words for a failure of DNS, TCP or TLS. Should they change, the error counts as the more cautious kind. */
 function neverConnected(error: unknown): boolean {
   return error instanceof Error && `${error.message} ${error.cause}`.includes("client error (Connect)");
-}
-
-/** Retry-After, which is a number of seconds or a date. */
-export function waitAskedBy({ headers }: Response): number | undefined {
-  const asked = headers.get("retry-after") ?? "";
-  const seconds = /^\d+$/.test(asked) ? Number(asked) : Math.ceil((Date.parse(asked) - Date.now()) / 1000);
-  return seconds > 0 ? Math.min(seconds, MAX_WAIT_SECONDS) : undefined;
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { causeOf } from "../cause.ts";
+import { waitAskedBy } from "../retry-after.ts";
 import type { Credentials } from "./adapter.ts";
 import { complaintIn, GatewayError } from "./error.ts";
 import { profiles } from "./generated/profiles.ts";
@@ -41,7 +42,7 @@ export async function callGateway<Reply>(connection: Credentials, call: Call<Rep
   if (response.status === 401) throw failure("refused this connection's API key.");
   const json = parseOrNothing(parse, text);
   const complaint = complaintIn(json);
-  if (!response.ok) throw failure(`answered ${response.status}${complaint}`, retryAfter(response), response.status);
+  if (!response.ok) throw failure(`answered ${response.status}${complaint}`, waitAskedBy(response), response.status);
   if (json === undefined) throw failure("gave an unexpected reply: it is cut short, or is not JSON.");
   const parsed = reply.safeParse(json);
   if (parsed.success) return { reply: parsed.data, text };
@@ -64,11 +65,6 @@ function parseOrNothing(parse: (text: string) => unknown, text: string): unknown
   } catch {
     return undefined;
   }
-}
-
-function retryAfter({ headers }: Response): number | undefined {
-  const seconds = Number(headers.get("retry-after"));
-  return Number.isInteger(seconds) && seconds > 0 ? Math.min(seconds, 3600) : undefined;
 }
 
 function redact(text: string, { secrets, retired_secrets }: Credentials): string {

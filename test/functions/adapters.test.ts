@@ -53,6 +53,12 @@ describe.each(GATEWAYS)("asking %s", (gateway) => {
   test.each([
     ["a 429", () => new Response(null, { status: 429, headers: { "retry-after": "7" } }), /429/, 7],
     [
+      "a 503 that names a far day",
+      () => new Response(null, { status: 503, headers: { "retry-after": "Fri, 01 Jan 2100 00:00:00 GMT" } }),
+      /503/,
+      86_400,
+    ],
+    [
       "an error under HTTP 200",
       () => Response.json({ status: 0, msg: `No ${API_SECRET}` }),
       /No \[secret\]/,
