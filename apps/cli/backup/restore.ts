@@ -4,6 +4,7 @@ import type { Finding, Lacks } from "../../../shared/sdk/types.generated.ts";
 import { ask, begin, withDatabase } from "../database.ts";
 import { Mistake } from "../exit.ts";
 import { openGivenFile } from "../files.ts";
+import { describeProblems } from "../problems.ts";
 import type { Heading } from "./format.ts";
 import { checkBackupFile, readBackupFile } from "./read-file.ts";
 
@@ -90,11 +91,10 @@ async function finish(db: pg.Client, { book_id, taken_at, last_id, frozen }: Hea
 }
 
 function refuseProblems(problems: Finding[]): never {
-  const lines = problems.slice(0, 10).map(({ kind, subject, message }) => `  ${kind} ${subject ?? ""}: ${message}`);
   throw new Mistake(
     [
       "The book in the file does not verify:",
-      ...lines,
+      describeProblems(problems.slice(0, 10)),
       "Either the file was altered, or the original has these problems too. If it has, pass --despite-problems.",
     ].join("\n"),
   );

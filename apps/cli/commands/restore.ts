@@ -3,9 +3,9 @@ import { type Restored, restore } from "../backup/restore.ts";
 import { findDatabaseUrl } from "../database.ts";
 import { EXIT, Mistake } from "../exit.ts";
 import { describeLacks } from "../lacks.ts";
+import { describeProblems } from "../problems.ts";
 import type { ProjectOptions } from "../project.ts";
 import { printable } from "../terminal.ts";
-import { describeProblems } from "./verify.ts";
 
 interface Options extends ProjectOptions {
   despiteProblems?: boolean;

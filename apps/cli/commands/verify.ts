@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Finding } from "../../../shared/sdk/types.generated.ts";
 import { EXIT } from "../exit.ts";
+import { describeProblems } from "../problems.ts";
 import { openLedger, type ProjectOptions } from "../project.ts";
-import { json, table } from "../terminal.ts";
+import { json } from "../terminal.ts";
 
 interface Options extends ProjectOptions {
   book: string;
@@ -25,13 +25,4 @@ async function verify(options: Options): Promise<void> {
   });
   console.log(options.json ? json(result) : describeProblems(result.problems));
   process.exitCode = result.ok ? EXIT.well : EXIT.findings;
-}
-
-export function describeProblems(problems: Finding[]): string {
-  if (problems.length === 0) return "The book verifies.";
-  return table(problems, [
-    { heading: "Kind", cell: ({ kind }) => kind },
-    { heading: "Subject", cell: ({ subject }) => subject ?? "" },
-    { heading: "Problem", cell: ({ message }) => message },
-  ]);
 }
