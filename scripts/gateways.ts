@@ -1,7 +1,7 @@
 // What follows from the registry of gateways: a table of each part that their folders hold, and their profiles in SQL.
 import type { Profile } from "../shared/gateways/profile.ts";
 import { GATEWAYS } from "../shared/gateways/registry.ts";
-import type { GeneratedFile } from "./generated.ts";
+import { type GeneratedFile, quote } from "./generated.ts";
 
 const NOTICE = "Written by `npm run migration` from shared/gateways/registry.ts. Do not edit.";
 
@@ -26,7 +26,6 @@ function tableOf({ table, file, exported }: (typeof PARTS)[number]) {
 
 async function sqlRow(code: string): Promise<string> {
   const { profile }: { profile: Profile } = await import(`../shared/gateways/${code}/profile.ts`);
-  const quote = (text: string) => `'${text.replaceAll("'", "''")}'`;
   const json = (value: object) => `\n      ${quote(JSON.stringify(value))}::jsonb`;
   return `    (${quote(code)}, ${quote(profile.name)},${json(profile.key_prefixes)},${json(profile.api_secrets)})`;
 }

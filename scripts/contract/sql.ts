@@ -1,13 +1,12 @@
 // Each module's gates. A gate checks the caller, takes the book's lock, parses the arguments, and only then calls the
 // function that does the work.
 import { type ApiFunction, functions, namedSchemas } from "../../supabase/contract/index.ts";
-import { type GeneratedFile, NOTICE } from "../generated.ts";
+import { type GeneratedFile, NOTICE, quote } from "../generated.ts";
 import { readSchemaFiles } from "../sql/sources.ts";
 import { argumentsOf, type Field, mergedFields, type Shape, shapeOf } from "./shapes.ts";
 
 const FILE = "99_api.generated.sql";
 
-const quote = (text: string) => `'${text.replaceAll("'", "''")}'`;
 const json = (value: unknown) => quote(JSON.stringify(value));
 
 /** A shape as `ledger_private.parse` reads it. */
