@@ -108,7 +108,7 @@ export default [
       },
     ],
     caughtBy: [
-      "test/sdk/replica.test.ts",
+      "test/journal/synchronous-standby.test.ts",
       "a replay is not acknowledged until a synchronous standby has the first write",
     ],
   },
