@@ -108,6 +108,7 @@ async function readSheet(bytes: Uint8Array | ArrayBuffer, options: PaySheetOptio
   }
   const { rows, problems } = readCells(table, [...who, ...amounts], options);
   const findEmployee = employeeFinder(options.employees ?? []);
+  const names = new Set(options.employees?.map(({ name }) => nameKey(name)));
   const unreadRows = new Set(problems.map(({ row }) => row));
 
   const sheet: PaySheet = { paychecks: [], rows: [] };
@@ -123,7 +124,8 @@ async function readSheet(bytes: Uint8Array | ArrayBuffer, options: PaySheetOptio
       .map(({ name }) => String(values[name] ?? ""))
       .map((text) => (isBlank(text) ? "" : text));
     let employee = code;
-    const labels = employee ? [employee] : (table.rows[index]?.cells ?? []);
+    // Beside a code or an employee's name, a remark such as "Total 26 days" labels nothing.
+    const labels = code || (called && names.has(nameKey(called))) ? [code] : (table.rows[index]?.cells ?? []);
     if (labels.some((cell) => TOTAL_LABEL.test(textOf(cell)))) {
       for (const { name } of unreadRows.size === 0 ? amounts : []) {
         const stated = values[name];

@@ -22,6 +22,12 @@ test.each([
   expect(await paid(file)).toEqual(codes);
 });
 
+test("a row that names an employee is no total, whatever its other cells say", async () => {
+  const file = "Name,Basic,Remarks\nWorker One,900,\nWorker Two,900,Total 26 days\nTotal,1800,";
+  expect(await paid(file.replace(/\nTotal.*/, ""))).toEqual(["E1", "E2"]);
+  expect(await paid(file)).toEqual(["E1", "E2"]);
+});
+
 test.each([
   ["Name,Basic\nSame Name,1", "E3 and E4"],
   ["Name,Basic\nNobody,1", "no employee's name"],
