@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readOfx } from "../../shared/importers/statement/ofx.ts";
+import { readStatement } from "../../shared/importers/statement/read.ts";
 
 const USD = { currency: "USD", exponent: 2 };
 const HEADER = "OFXHEADER:100\r\nDATA:OFXSGML\r\nVERSION:102\r\nENCODING:USASCII\r\nCHARSET:1252\r\n\r\n";
@@ -73,8 +74,8 @@ test.each([
   ["windows-1251", Buffer.from(named("\xc4\xe0").replace("1252", "1251"), "latin1"), "Да"],
   ["UTF-8 under another header", Buffer.from(named("Café €")), "Café €"],
   ["UTF-16", Buffer.from(`\ufeff${named("Café €")}`, "utf16le"), "Café €"],
-])("%s is decoded", (_name, bytes, description) => {
-  expect(readOfx(bytes, USD)[0]?.lines).toMatchObject([{ description }]);
+])("%s is decoded", async (_name, bytes, description) => {
+  expect((await readStatement(bytes, { denomination: USD })).statement.lines).toMatchObject([{ description }]);
 });
 
 test.each([

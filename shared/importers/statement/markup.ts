@@ -19,7 +19,7 @@ export function decodeMarkup(file: Uint8Array | ArrayBuffer): string {
     refuseFile(`The file is larger than ${MAX_MEGABYTES} MB. Download a shorter period.`);
   }
   const bytes = file instanceof Uint8Array ? file : new Uint8Array(file);
-  const declared = declaredEncoding(bytes);
+  const declared = markedEncoding(bytes) ?? declaredEncoding(bytes);
   // Banks often write UTF-8 under an older header, and text in another encoding is hardly ever valid as UTF-8.
   return (
     decodeAs("utf-8", bytes) ??
@@ -28,9 +28,13 @@ export function decodeMarkup(file: Uint8Array | ArrayBuffer): string {
   );
 }
 
+/** The encoding that a byte order mark of UTF-16 gives. */
+export function markedEncoding([first, second]: Uint8Array): string | undefined {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : undefined;
+}
+
 function declaredEncoding(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
   const header = new TextDecoder().decode(bytes.subarray(0, 1000));
   const label = /encoding\s*[=:]\s*["']?([\w-]+)/i.exec(header)?.[1] ?? "utf-8";
   if (label.toUpperCase() !== "USASCII") return label;

@@ -2,6 +2,7 @@ import { sumOf } from "../../money/arithmetic.ts";
 import { quoted, refuseFile } from "../../tables/error.ts";
 import type { Plan } from "../../tables/plan.ts";
 import { readCamt } from "./camt.ts";
+import { markedEncoding } from "./markup.ts";
 import { readOfx } from "./ofx.ts";
 import { readSheet, type SheetOptions } from "./sheet.ts";
 import type { BankStatement } from "./statement.ts";
@@ -24,7 +25,7 @@ const FIRST_LINES = 5;
 /** Reads a CSV, XLSX, OFX or CAMT.053 file, told apart by its content. It writes nothing. */
 export async function readStatement(file: Uint8Array | ArrayBuffer, options: StatementOptions): Promise<ReadStatement> {
   const bytes = ArrayBuffer.isView(file) ? file : new Uint8Array(file);
-  const head = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES)).trimStart();
+  const head = new TextDecoder(markedEncoding(bytes)).decode(bytes.subarray(0, HEAD_BYTES)).trimStart();
   if (head.startsWith("%PDF")) refuseFile("The file is a PDF. Download the statement as CSV, XLSX, OFX or CAMT.053.");
   const isOfx = /^OFXHEADER|^(<.*)?<\??OFX/is.test(head);
   if (!isOfx && /^(<.*)?<(html|table|workbook)\b/is.test(head)) {
