@@ -204,6 +204,16 @@ test("PayU is not asked again while it lists a refund that may be ours", async (
   expect([refunds.asked, (await request()).error]).toEqual([1, expect.stringContaining("without saying whose")]);
 });
 
+test("a refund that Razorpay lists as reversed has failed, with or without a webhook", async () => {
+  const { ask, request, refunds, later, figures } = await paid("razorpay");
+  refunds.status = "pending";
+  await ask(withNote);
+  await runWorker(stack);
+  refunds.made[0].status = "reversed";
+  await later();
+  expect([(await request()).state, await figures()]).toEqual(["failed", untouched]);
+});
+
 test("refund_payment names the call to use", async () => {
   const { book, payment_id } = await paid("razorpay");
   const refund = book.billing.payments.refund({ key: "back", payment_id, amount: 1n, reason: "Left" });

@@ -77,10 +77,12 @@ export function paymentFacts(paid: z.infer<typeof payment>): Fact[] {
   return facts;
 }
 
+export function hasFailed({ status }: { status: string }): boolean {
+  return status === "failed" || status === "reversed";
+}
+
 function refundFacts(given: z.infer<typeof refund>, sentAt: number | undefined): Fact[] {
   const { id, amount, currency, payment_id, created_at } = given;
   const fact: Fact = { kind: "refund", reference: id, amount, currency, payment: payment_id, at: created_at };
-  return ["failed", "reversed"].includes(given.status)
-    ? [fact, { ...fact, kind: "refund_failure", at: sentAt ?? created_at }]
-    : [fact];
+  return hasFailed(given) ? [fact, { ...fact, kind: "refund_failure", at: sentAt ?? created_at }] : [fact];
 }

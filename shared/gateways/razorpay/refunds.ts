@@ -3,6 +3,7 @@ import type { GatewayRefund, Refunds } from "../adapter.ts";
 import { gatewayId, minorUnits, unixSeconds } from "../fields.ts";
 import { asRefusal } from "../refunds.ts";
 import { api } from "./api.ts";
+import { hasFailed } from "./facts.ts";
 
 const PAGE_SIZE = 100;
 
@@ -16,7 +17,7 @@ const refund = z.object({
 const page = z.object({ items: z.array(refund) });
 
 function read({ id, amount, status, created_at }: z.infer<typeof refund>): GatewayRefund {
-  const outcome = status === "processed" ? "made" : status === "failed" ? "failed" : "pending";
+  const outcome = status === "processed" ? "made" : hasFailed({ status }) ? "failed" : "pending";
   return { reference: id, amount, at: created_at, status: outcome };
 }
 

@@ -4,6 +4,7 @@ import { currencyCode, gatewayId, minorUnits, unixSeconds } from "../fields.ts";
 import { asRefusal } from "../refunds.ts";
 import { fromStripe, toStripe } from "./amounts.ts";
 import { api } from "./api.ts";
+import { hasFailed } from "./objects.ts";
 
 /** The key in `metadata` under which a refund's token travels. */
 const TOKEN_KEY = "onceledger_refund";
@@ -19,7 +20,7 @@ const refund = z.object({
 const page = z.object({ data: z.array(refund), has_more: z.boolean() });
 
 function read({ id, amount, currency, status, created }: z.infer<typeof refund>): GatewayRefund {
-  const outcome = status === "succeeded" ? "made" : ["failed", "canceled"].includes(status) ? "failed" : "pending";
+  const outcome = status === "succeeded" ? "made" : hasFailed({ status }) ? "failed" : "pending";
   return { reference: id, amount: fromStripe(amount, currency), currency, at: created, status: outcome };
 }
 
