@@ -23,7 +23,7 @@ export interface ImportedStatement {
   warnings: StatementWarning[];
 }
 
-/** Stores a bank's file, and then matches what is certain. */
+/** Stores a bank's file, which also matches what is certain, and counts the outcome. */
 export async function importStatement(book: Book, bytes: Uint8Array | ArrayBuffer, options: StatementImportOptions) {
   const { dry_run = false } = options;
   const code = options.account ?? refuseFile("A statement is of one account. Set account to its code.");
@@ -51,7 +51,6 @@ export async function importStatement(book: Book, bytes: Uint8Array | ArrayBuffe
   const days = { from: statement.from ?? lines[0]?.date, to: statement.to ?? lines.at(-1)?.date };
   const states = { matched: 0, unmatched: 0 };
   if (!dry_run) {
-    await book.bank.match(code, days);
     for await (const { state } of book.bank.lines(code, { ...days, limit: 1000 })) states[state] += 1;
   }
   return {
