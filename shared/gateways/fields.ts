@@ -8,3 +8,6 @@ export const currencyCode = z
   .string()
   .regex(/^[a-z]{3}$/i, "Not a currency code")
   .toUpperCase();
+
+/** The time of a fact whose gateway states none. */
+export const unixNow = () => Math.floor(Date.now() / 1000);

@@ -1,5 +1,6 @@
 import type { Fact, GatewayRefund, Refusal } from "./adapter.ts";
 import { GatewayError } from "./error.ts";
+import { unixNow } from "./fields.ts";
 
 /** For `catch`. A key that is refused, a conflict, a rate limit and a server's error all decide nothing. */
 export function asRefusal(error: unknown): Refusal {
@@ -12,6 +13,6 @@ export function asRefusal(error: unknown): Refusal {
 /** The same facts that a webhook or a report gives of this refund. One that is pending has none yet. */
 export function refundAnswer({ status, ...refund }: GatewayRefund, payment: string) {
   const made: Fact = { kind: "refund", payment, ...refund };
-  const failure: Fact = { ...made, kind: "refund_failure", at: Math.floor(Date.now() / 1000) };
+  const failure: Fact = { ...made, kind: "refund_failure", at: unixNow() };
   return { reference: refund.reference, facts: { pending: [], made: [made], failed: [made, failure] }[status] };
 }

@@ -20,6 +20,11 @@ export const indianTime = z
   .transform((text) => Date.parse(`${text.replace(" ", "T")}+05:30`) / 1000)
   .pipe(unixSeconds);
 
+export const word = z.string().trim().toLowerCase();
+
+/** What `check_action_status` gives in place of an empty list. */
+export const noActions = z.string().regex(/^no action status found/i);
+
 export const payuId = z
   .string()
   .trim()

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Answer, Credentials, Fact } from "../adapter.ts";
-import { gatewayId } from "../fields.ts";
+import { gatewayId, unixNow } from "../fields.ts";
 import { command } from "./api.ts";
-import { indianTime, payuId, rupees } from "./fields.ts";
+import { indianTime, noActions, payuId, rupees, word } from "./fields.ts";
 
 export const question = z.object({
   about: z.enum(["payment", "refund", "dispute"]),
@@ -12,8 +12,6 @@ export const question = z.object({
   moved: z.boolean(),
 });
 export type Question = z.infer<typeof question>;
-
-const word = z.string().trim().toLowerCase();
 
 const notFound = z.object({ status: z.literal("Not Found") }).transform(() => null);
 const transaction = z.object({
@@ -27,10 +25,7 @@ const transaction = z.object({
 
 const action = z.object({ mihpayid: payuId, request_id: payuId, action: word, status: word, amt: rupees });
 const otherAction = z.object({ action: word.refine((name) => !ACTIONS.has(name)) }).transform(() => null);
-const noActions = z
-  .string()
-  .regex(/^no action status found/i)
-  .transform(() => null);
+const actionsOrNone = z.union([z.record(z.string(), z.union([action, otherAction])), noActions.transform(() => null)]);
 
 const ACTIONS = new Map<string, Fact["kind"]>([
   ["refund", "refund"],
@@ -64,7 +59,7 @@ export async function answer({ about, id, moved }: Question, connection: Credent
   }
 
   const fields = { command: "check_action_status", var1: id, ...(about === "dispute" && { var2: "payuid" }) };
-  const shape = detailsOf(id, z.union([z.record(z.string(), z.union([action, otherAction])), noActions]));
+  const shape = detailsOf(id, actionsOrNone);
   const { reply } = await command(connection, fields, shape);
   // Anybody can send these messages, so an id that PayU does not know is the end of it.
   if (!reply) return { facts: [] };
@@ -82,7 +77,7 @@ function actionFacts({ action: name, status, request_id, mihpayid, amt }: z.infe
   const kind = ACTIONS.get(name);
   if (!kind) return [];
   // The reply holds no time.
-  const fact = { kind, reference: request_id, payment: mihpayid, amount: amt, at: Math.floor(Date.now() / 1000) };
+  const fact = { kind, reference: request_id, payment: mihpayid, amount: amt, at: unixNow() };
   if (kind === "refund" && status === "failure") return [fact, { ...fact, kind: "refund_failure" }];
   return status === "success" || (kind === "refund" && REFUND_UNDER_WAY.includes(status)) ? [fact] : [];
 }

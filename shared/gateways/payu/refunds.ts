@@ -3,14 +3,14 @@ import { oneLine } from "../../cause.ts";
 import { toDecimal } from "../../money.ts";
 import type { Credentials, Refunds, WantedRefund } from "../adapter.ts";
 import { GatewayError } from "../error.ts";
+import { unixNow } from "../fields.ts";
 import { command } from "./api.ts";
-import { payuId, RUPEE, rupees } from "./fields.ts";
+import { noActions, payuId, RUPEE, rupees, word } from "./fields.ts";
 import { verifyPayment } from "./questions.ts";
 
 /** Codes that come as a failure, and yet say that the refund exists, is under way, or can be asked for later. */
 const UNDECIDED = new Set("100 101 102 104 106 107 109 112 120 122 123 126 127 214 225 226 227 500 502".split(" "));
 
-const word = z.string().trim().toLowerCase();
 const refund = z.object({
   action: word.pipe(z.literal("refund")),
   request_id: payuId,
@@ -21,18 +21,12 @@ const refund = z.object({
 const otherAction = z.object({ action: word.refine((name) => name !== "refund") }).transform(() => null);
 const actions = z.union([
   z.record(z.string(), z.union([refund, otherAction])).transform((all) => Object.values(all)),
-  z
-    .string()
-    .regex(/^no action status found/i)
-    .transform(() => []),
+  noActions.transform(() => []),
 ]);
 const outcome = z.union([
   z.object({ status: z.literal("1"), request_id: payuId }),
   z.object({ status: z.literal("0"), error_code: z.string().regex(/^\d{3}$/), msg: z.string() }),
 ]);
-
-// PayU's replies hold no time.
-const now = () => Math.floor(Date.now() / 1000);
 
 async function mihpayidOf({ payment, alias }: WantedRefund, connection: Credentials): Promise<string> {
   if (alias) return alias;
@@ -53,7 +47,7 @@ export const refunds: Refunds = {
     const found = all.find(({ token, request_id }) => token === wanted.token || request_id === wanted.reference);
     if (found) {
       const status = found.status === "success" ? "made" : found.status === "failure" ? "failed" : "pending";
-      return { reference: found.request_id, amount: found.amt, at: now(), status };
+      return { reference: found.request_id, amount: found.amt, at: unixNow(), status };
     }
     const doubtful = wanted.wasSent && all.find(({ token, amt }) => !token && amt === wanted.amount);
     if (!doubtful) return undefined;
@@ -69,7 +63,7 @@ export const refunds: Refunds = {
     };
     const { reply } = await command(connection, fields, outcome);
     if (reply.status === "1")
-      return { reference: reply.request_id, amount: wanted.amount, at: now(), status: "pending" };
+      return { reference: reply.request_id, amount: wanted.amount, at: unixNow(), status: "pending" };
     const refusal = `PayU answered ${reply.error_code}: ${oneLine(reply.msg, 300)}`;
     if (UNDECIDED.has(reply.error_code)) throw new GatewayError(refusal);
     return { refusal };

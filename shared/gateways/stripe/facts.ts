@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { abs } from "../../money/arithmetic.ts";
 import type { Answer, Credentials, Fact, Reading } from "../adapter.ts";
-import { gatewayId, unixSeconds } from "../fields.ts";
+import { gatewayId, unixNow, unixSeconds } from "../fields.ts";
 import { fromStripe } from "./amounts.ts";
 import * as objects from "./objects.ts";
 
@@ -124,7 +124,7 @@ export function answerCharge(charge: z.infer<typeof objects.settledCharge>, book
 export function answerRefund(refund: z.infer<typeof objects.settledRefund>): Answer {
   const line = refund.balance_transaction;
   if (line?.reporting_category === objects.UNCAPTURED) return { facts: [] };
-  if (line) return { facts: refundFacts(refund, money(-line.amount, line.currency), Math.floor(Date.now() / 1000)) };
+  if (line) return { facts: refundFacts(refund, money(-line.amount, line.currency), unixNow()) };
   return ["pending", "requires_action"].includes(refund.status) ? notSettled(refund.id) : { facts: [] };
 }
 
