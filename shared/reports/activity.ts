@@ -1,4 +1,5 @@
 import { dateCells, dateHeadings, keepsBikramSambat, monthName } from "../calendar/both-dates.ts";
+import { compare } from "../compare.ts";
 import { sum } from "../money/arithmetic.ts";
 import type { MonthlyTotals, StatementLine } from "../sdk/types.generated.ts";
 import { asTree, heading, type Line, type ReportTable, tableOf, totals } from "./layout.ts";
@@ -59,7 +60,7 @@ function grouped(moves: Move[], keyOf: (move: Move) => string) {
     group.moves.push(move);
     groups.set(keyOf(move), group);
   }
-  return [...groups].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, group]) => group);
+  return [...groups].sort(([one], [other]) => compare(one, other)).map(([, group]) => group);
 }
 
 export async function monthly(book: ReportedBook, { from, to, by_segment }: ReportOptions): Promise<ReportTable> {

@@ -1,3 +1,4 @@
+import { compare } from "../compare.ts";
 import { localeOf } from "../money/denomination.ts";
 import type { Denomination } from "../money.ts";
 import type { ReportedBook } from "./options.ts";
@@ -80,7 +81,7 @@ export function asTree<Item extends Listed>(rows: Item[], rollups: Item[] = [], 
       branches.set(item.account, branch);
     }
   }
-  const sorted = rollups.length > 0 ? [...branches].sort(([one], [other]) => (one < other ? -1 : 1)) : [...branches];
+  const sorted = rollups.length > 0 ? [...branches].sort(([one], [other]) => compare(one, other)) : [...branches];
 
   function beneath(parent: string | undefined, depth: number): Line[] {
     const placed = (line: Line): Line => (depth > 0 ? { ...line, depth } : line);

@@ -1,4 +1,5 @@
 import { keepsBikramSambat } from "../calendar/both-dates.ts";
+import { serial } from "../compare.ts";
 import { sum } from "../money/arithmetic.ts";
 import type { Book } from "../sdk/ledger.ts";
 import type { List } from "../sdk/scope.ts";
@@ -58,7 +59,7 @@ async function unchanging<Item>(list: List<Item>): Promise<Item[]> {
   let previous = "";
   for (let reading = 0; reading < MAX_READINGS; reading++) {
     const all = await list.toArray();
-    const text = JSON.stringify(all, (_, value) => (typeof value === "bigint" ? String(value) : value));
+    const text = serial(all);
     if (text === previous) return all;
     previous = text;
   }

@@ -1,9 +1,10 @@
+import { compare, serial } from "../../compare.ts";
 import { addToGroup } from "../../groups.ts";
 import { abs } from "../../money/arithmetic.ts";
 import { toDecimal } from "../../money.ts";
 import type { OpeningDues } from "../../sdk/types.generated.ts";
 import { type Held, type ImportedDues, importedDues, type Owed } from "./imported-dues.ts";
-import { compare, digestOf, serial } from "./keys.ts";
+import { digestOf } from "./keys.ts";
 import { type Job, looseCode } from "./sheet.ts";
 import { oneOfBatch, type Stage, stage, standIns } from "./stage.ts";
 

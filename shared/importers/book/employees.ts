@@ -1,3 +1,4 @@
+import { compare } from "../../compare.ts";
 import type { PayComponent } from "../../sdk/types.generated.ts";
 import { isBlank } from "../../tables/cell.ts";
 import { type Column, columnLetter } from "../../tables/columns.ts";
@@ -7,7 +8,7 @@ import { riskyTitles } from "../../tables/guard.ts";
 import { EMPLOYEE, readPaySheet, sumColumns, unknownAmounts } from "../pay-sheet.ts";
 import { codeReader } from "./codes.ts";
 import { CONFIDENTIAL, readConfidential } from "./employee-details.ts";
-import { compare, withKeys, yearOf } from "./keys.ts";
+import { withKeys, yearOf } from "./keys.ts";
 import { agrees, cutOver, distinct, findSheet, type Job, looseCode, readSheet } from "./sheet.ts";
 import { inFileTerms, oneOfBatch, type Stage, stage, standIns } from "./stage.ts";
 

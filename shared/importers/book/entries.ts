@@ -1,9 +1,9 @@
+import { serial } from "../../compare.ts";
 import { bookMark } from "../../exporters/journal-csv.ts";
 import { refuseFile } from "../../tables/error.ts";
 import type { Draft, Trace } from "./draft.ts";
 import { firstTracer } from "./first-keys.ts";
 import { readJournal } from "./journal-rows.ts";
-import { serial } from "./keys.ts";
 import { contentOf, postingStage } from "./postings.ts";
 import { keepFirstDays, provisionalMark } from "./provisional-days.ts";
 import type { Job } from "./sheet.ts";

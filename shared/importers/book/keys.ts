@@ -1,6 +1,7 @@
 import { CalendarError } from "../../calendar/bikram-sambat.ts";
 import { calendarDate, monthStart } from "../../calendar/book-months.ts";
 import { addDays } from "../../calendar/days.ts";
+import { compare, serial } from "../../compare.ts";
 import type { Calendar } from "../../sdk/types.generated.ts";
 import { digestHex } from "../../signatures.ts";
 import { refuseFile } from "../../tables/error.ts";
@@ -51,11 +52,6 @@ export function familyAs(origin: string, date: string, type = "", reference = ""
 /** The families of a day's entries that have neither number nor reference. */
 export const familiesOn = (date: string) => ["", ...USUAL_TYPES].map((type) => familyAs("", date, type, ""));
 
-/** The same in every locale. */
-export function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
-}
-
 /** The year of the book's calendar in which the fiscal or tax year that holds a date began. */
 export function yearOf(date: string, yearStart: string, calendar: Calendar | undefined): number {
   const written = date && inCalendar(date, calendar);
@@ -75,8 +71,4 @@ function inCalendar(date: string, calendar: Calendar | undefined): string {
     if (!(error instanceof CalendarError)) throw error;
     refuseFile(error.message);
   }
-}
-
-export function serial(value: unknown): string {
-  return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item));
 }

@@ -1,10 +1,11 @@
+import { compare } from "../../compare.ts";
 import { addToGroup } from "../../groups.ts";
 import { accountDenominations } from "../../money/denomination.ts";
 import { type Denomination, toDecimal } from "../../money.ts";
 import type { Account, Entry, Line } from "../../sdk/types.generated.ts";
 import { cutOverCheck } from "./cut-over.ts";
 import type { Draft, Posting } from "./draft.ts";
-import { compare, withKeys } from "./keys.ts";
+import { withKeys } from "./keys.ts";
 import { chartOf, type Job, looseCode } from "./sheet.ts";
 import { type Stage, stage } from "./stage.ts";
 import { alreadyImported } from "./traces.ts";

@@ -1,7 +1,8 @@
+import { serial } from "../../compare.ts";
 import { addToGroup } from "../../groups.ts";
 import type { Entry, Line } from "../../sdk/types.generated.ts";
 import type { Draft, Trace } from "./draft.ts";
-import { digestOf, serial } from "./keys.ts";
+import { digestOf } from "./keys.ts";
 import type { Job } from "./sheet.ts";
 
 export type Keyed = Draft & { key: string; content: { date: string; memo?: string; lines: Line[] } };

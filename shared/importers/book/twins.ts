@@ -1,9 +1,10 @@
 // A row whose key is new may still be one that the book has: labelled otherwise by another file, or edited since.
 
+import { serial } from "../../compare.ts";
 import { addToGroup } from "../../groups.ts";
 import type { Entry, Line } from "../../sdk/types.generated.ts";
 import type { Label } from "./draft.ts";
-import { digestOf, familiesOn, serial } from "./keys.ts";
+import { digestOf, familiesOn } from "./keys.ts";
 import type { Job } from "./sheet.ts";
 import { textOfLine, type Unmatched } from "./traces.ts";
 

@@ -1,5 +1,6 @@
+import { serial } from "../../compare.ts";
 import type { Entry } from "../../sdk/types.generated.ts";
-import { firstDayOf, serial, yearOf } from "./keys.ts";
+import { firstDayOf, yearOf } from "./keys.ts";
 import type { Job } from "./sheet.ts";
 import { type Keyed, textOfLine } from "./traces.ts";
 

@@ -1,7 +1,8 @@
 import { addDays } from "../../calendar/days.ts";
+import { serial } from "../../compare.ts";
 import { sumOf } from "../../money/arithmetic.ts";
 import type { JournalRow } from "./journal-rows.ts";
-import { familyAs, serial, USUAL_TYPES, yearOf } from "./keys.ts";
+import { familyAs, USUAL_TYPES, yearOf } from "./keys.ts";
 import { REVISION_DAYS } from "./provisional-days.ts";
 import { type Job, looseCode } from "./sheet.ts";
 

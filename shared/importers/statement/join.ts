@@ -1,5 +1,6 @@
 // Makes one statement of each account from the statements that an OFX or CAMT.053 file holds.
 
+import { compare, serial } from "../../compare.ts";
 import { sumOf } from "../../money/arithmetic.ts";
 import { refuseFile } from "../../tables/error.ts";
 import type { BankStatement, BankStatementLine } from "./statement.ts";
@@ -10,8 +11,7 @@ export function joinStatements(statements: BankStatement[]): BankStatement[] {
     const account = `${statement.currency} ${statement.account_number}`;
     const parts = accounts.get(account) ?? new Map<string, BankStatement>();
     // A bank may send a statement again, as a copy.
-    const content = JSON.stringify(statement, (_key, value) => (typeof value === "bigint" ? `${value}` : value));
-    accounts.set(account, parts.set(content, inOrder(statement)));
+    accounts.set(account, parts.set(serial(statement), inOrder(statement)));
   }
   return [...accounts.values()].map((parts) => join(oldestFirst([...parts.values()], startOf)));
 }
@@ -22,7 +22,7 @@ function oldestFirst<T>(items: T[], dayOf: (item: T) => string): T[] {
   const days = items.map(dayOf);
   const isNewestFirst = days[0] !== days.at(-1) && days.every((day, index) => day <= (days[index - 1] ?? day));
   if (isNewestFirst) return items.toReversed();
-  return items.toSorted((a, b) => Number(dayOf(a) > dayOf(b)) - Number(dayOf(a) < dayOf(b)));
+  return items.toSorted((a, b) => compare(dayOf(a), dayOf(b)));
 }
 
 /** A line of no amount is a notice, and a period that leaves out some of its own lines says nothing. */

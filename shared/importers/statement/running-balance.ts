@@ -1,3 +1,4 @@
+import { compare } from "../../compare.ts";
 import { type Denomination, formatMoney } from "../../money.ts";
 import { TableError } from "../../tables/error.ts";
 import type { BankStatement, BankStatementLine } from "./statement.ts";
@@ -27,7 +28,7 @@ function breaksIn({ opening_balance, closing_balance, lines }: Listing): Break[]
 }
 
 function byDate(lines: Listing["lines"]): Listing["lines"] {
-  return lines.toSorted((a, b) => Number(a.date > b.date) - Number(a.date < b.date));
+  return lines.toSorted((a, b) => compare(a.date, b.date));
 }
 
 /** The order in which the balance runs best. Some banks list the days one way, and the lines of a day the other. */
