@@ -20,6 +20,10 @@ export interface Column {
   kind: "unread" | "text" | "money" | "balance" | "date" | "datetime";
 }
 
+export function holdsMoney({ kind }: Pick<Column, "kind">): boolean {
+  return kind === "money" || kind === "balance";
+}
+
 export interface TableOptions extends ParseMoneyOptions, DateOptions {
   denomination: Denomination;
   /** The zone whose day is read from a date that has a time with an offset or Z. */

@@ -1,7 +1,7 @@
 import { formatBikramSambat, toBikramSambat } from "../calendar/bikram-sambat.ts";
 import { formatMoney, toDecimal } from "../money.ts";
 import { isBlank, textOf } from "./cell.ts";
-import { type Column, columnLetter, type TableOptions } from "./columns.ts";
+import { type Column, columnLetter, holdsMoney, type TableOptions } from "./columns.ts";
 import type { Problem } from "./error.ts";
 import type { Table } from "./find.ts";
 import { SIDE } from "./guard.ts";
@@ -136,10 +136,6 @@ function bikramSambatDates(columns: readonly Column[], row: TableRow | undefined
     return [[name, formatBikramSambat(day) + (toBikramSambat(day).provisional ? ", provisional" : "")]];
   });
   return Object.fromEntries(dates);
-}
-
-function holdsMoney({ kind }: Column): boolean {
-  return kind === "money" || kind === "balance";
 }
 
 function optional(columns: readonly Column[]): Column[] {

@@ -1,7 +1,7 @@
 import { type Denomination, MoneyError } from "../money.ts";
 import { amountReader, readBalance } from "./amounts.ts";
 import { type Cell, FORMULA_ERROR, isBlank, SPREADSHEET_DIGITS, textOf } from "./cell.ts";
-import type { Column, TableOptions } from "./columns.ts";
+import { type Column, holdsMoney, type TableOptions } from "./columns.ts";
 import { dateTimeReader, dayOf } from "./dates.ts";
 import { CellError, type Problem, refuseCell } from "./error.ts";
 import type { Table } from "./find.ts";
@@ -25,7 +25,7 @@ export function readCells(
     const place = table.places.get(column.name);
     return place ? [{ ...column, ...place, cells: table.rows.map(({ cells }) => cells[place.index] ?? "") }] : [];
   });
-  const amounts = present.flatMap(({ kind, cells }) => (kind === "money" || kind === "balance" ? cells : []));
+  const amounts = present.filter(holdsMoney).flatMap(({ cells }) => cells);
   const amountReaders = new Map<Denomination, (cell: Cell) => bigint>();
 
   function amountReaderOf(row: Cell[]) {

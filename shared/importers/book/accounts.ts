@@ -1,7 +1,7 @@
 import { findChart } from "./account-lists.ts";
 import { accountTypeOf } from "./account-types.ts";
 import { codeFromName, codeReader } from "./codes.ts";
-import { agrees, distinct, type Job, looseCode, readSheet } from "./sheet.ts";
+import { agrees, chartOf, distinct, type Job, looseCode, readSheet } from "./sheet.ts";
 import { oneOfBatch, type Stage, stage } from "./stage.ts";
 
 const COLUMNS = [
@@ -37,7 +37,7 @@ export async function planAccounts(job: Job): Promise<Stage[]> {
   const { accounts } = job.book;
   const table = await findChart(job, COLUMNS);
   const { rows, report } = readSheet(job, table, COLUMNS);
-  const all = await accounts.list({ include_archived: true, limit: 1000 }).toArray();
+  const all = await chartOf(job);
   const known = new Map(all.map((account) => [account.code, account]));
   const named = new Map(all.flatMap((account) => [account.name, account.code].map((as) => [looseCode(as), account])));
   const codes = rows.map(({ values }) => values.Code ?? values.Account);

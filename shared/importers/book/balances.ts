@@ -3,6 +3,7 @@ import type { Entry } from "../../sdk/types.generated.ts";
 import { refuseFile } from "../../tables/error.ts";
 import { balanceColumns } from "./balance-columns.ts";
 import { isInCurrency, readInOwnCurrencies, suitsAccount } from "./currencies.ts";
+import { OPENING_MEMO } from "./cut-over.ts";
 import type { Posting } from "./draft.ts";
 import { withKeys } from "./keys.ts";
 import { accountFinder, postingStage } from "./postings.ts";
@@ -71,7 +72,7 @@ export async function planBalances(job: Job): Promise<Stage[]> {
   if (!first || job.problems.length > 0) return [];
 
   const identity = await identityOf(job, date, postings);
-  const draft = { row: first.row, identity, date, memo: "Opening balances", postings };
+  const draft = { row: first.row, identity, date, memo: OPENING_MEMO, postings };
   return [
     await postingStage(job, "opening entries", [draft], "Add a row that takes the difference to an equity account."),
   ];

@@ -3,7 +3,8 @@ import type { Book } from "../../sdk/ledger.ts";
 import type { Entry } from "../../sdk/types.generated.ts";
 import type { Job } from "./sheet.ts";
 
-const OPENING_MEMO = "Opening balances";
+/** The memo of an imported trial balance, by which later imports find it. */
+export const OPENING_MEMO = "Opening balances";
 
 interface NewRow {
   row: number;

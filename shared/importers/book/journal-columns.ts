@@ -1,5 +1,4 @@
 import type { TableRow } from "../../tables/read.ts";
-import { ACCOUNT, LINE_COLUMNS } from "./postings.ts";
 
 export const DATE = {
   name: "Date",
@@ -10,12 +9,15 @@ export const DATE = {
 
 export const JOURNAL_COLUMNS = [
   DATE,
-  { name: "Account", otherwise: ACCOUNT.otherwise, kind: "text" },
+  { name: "Account", otherwise: ["Code", "Ledger", "Ledger name", "Account name"], kind: "text" },
   { name: "Account code", aliases: ["Account no", "Account number"], kind: "text" },
   { name: "Full account name", aliases: ["Account full name"], otherwise: ["Distribution account"], kind: "text" },
   // Tally's account, and anyone else's memo.
   { name: "Particulars", kind: "text" },
-  ...LINE_COLUMNS,
+  { name: "Debit", aliases: ["Debits", "Dr", "Debit amount"], kind: "money" },
+  { name: "Credit", aliases: ["Credits", "Cr", "Credit amount"], kind: "money" },
+  { name: "Segment", aliases: ["Cost centre", "Cost center"], kind: "text" },
+  { name: "Currency", aliases: ["Currency code", "Ccy", "Commodity", "Commodity/Currency"], kind: "text" },
   { name: "Debit account", aliases: ["Dr account", "Account debited", "To account"], kind: "text" },
   { name: "Credit account", aliases: ["Cr account", "Account credited", "From account"], kind: "text" },
   { name: "Amount", aliases: ["Amount num"], kind: "balance" },

@@ -12,20 +12,6 @@ import { alreadyImported } from "./traces.ts";
 import { reportTwins } from "./twins.ts";
 import { makeWayForCorrections, standingCheck } from "./voided.ts";
 
-export const ACCOUNT = {
-  name: "Account",
-  aliases: ["Account code", "Account no", "Account number"],
-  otherwise: ["Code", "Ledger", "Ledger name", "Account name"],
-  kind: "text",
-} as const;
-
-export const LINE_COLUMNS = [
-  { name: "Debit", aliases: ["Debits", "Dr", "Debit amount"], kind: "money" },
-  { name: "Credit", aliases: ["Credits", "Cr", "Credit amount"], kind: "money" },
-  { name: "Segment", aliases: ["Cost centre", "Cost center"], kind: "text" },
-  { name: "Currency", aliases: ["Currency code", "Ccy", "Commodity", "Commodity/Currency"], kind: "text" },
-] as const;
-
 const ROOT_TYPE = /^(asset|liabilit|equity|income|expense)/;
 
 /**

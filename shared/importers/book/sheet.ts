@@ -3,7 +3,7 @@ import { plainText } from "../../money/notation.ts";
 import type { Book } from "../../sdk/ledger.ts";
 import type { Account, BookDetails } from "../../sdk/types.generated.ts";
 import { isBlank, textOf } from "../../tables/cell.ts";
-import { type Column, refuseForeign, type TableOptions } from "../../tables/columns.ts";
+import { type Column, holdsMoney, refuseForeign, type TableOptions } from "../../tables/columns.ts";
 import { possibleDays } from "../../tables/dates.ts";
 import { type Problem, refuseFile } from "../../tables/error.ts";
 import { findTable, type Table } from "../../tables/find.ts";
@@ -97,7 +97,7 @@ export function leaveUnread(job: Job, table: Table, heading: string, reason: str
 
 /** Looks at the headings of the amounts that are read or, where none is, at those that might have been. */
 function checkCurrency({ details }: Job, table: Table, columns: readonly Column[]): void {
-  const figures = columns.filter(({ kind }) => kind === "money" || kind === "balance");
+  const figures = columns.filter(holdsMoney);
   const read = figures.flatMap(({ name }) => table.places.get(name) ?? []);
   const headings = (figures.length > 0 && read.length === 0 ? table.others : read).map(({ heading }) => heading);
   refuseForeign(headings, table.headerRow, details);

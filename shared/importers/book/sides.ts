@@ -1,3 +1,4 @@
+import { sideOf } from "../../tables/amounts.ts";
 import { textOf } from "../../tables/cell.ts";
 import { type Column, nameKey } from "../../tables/columns.ts";
 import type { Problem } from "../../tables/error.ts";
@@ -32,15 +33,13 @@ export function placeSide(table: Table, columns: readonly Column[]): void {
   table.unread = table.unread.filter((other) => other !== place);
 }
 
-const MARK = /(?<!\p{L})[dc]r(?!\p{L})/iu;
-
 /**
  * Gives a balance the side that the file states, in its cell or in a Dr/Cr column: positive for Dr, and negative for
  * Cr. It gives nothing where the file states none.
  */
 export function sideReader(problems: Problem[], table: Table, column: string) {
   const index = table.places.get(column)?.index ?? -1;
-  const marked = new Set(table.rows.filter(({ cells }) => MARK.test(textOf(cells[index]))).map(({ row }) => row));
+  const marked = new Set(table.rows.filter(({ cells }) => sideOf(textOf(cells[index]))).map(({ row }) => row));
   const place = table.places.get(SIDE.name);
 
   return (row: number, balance: bigint, side = ""): bigint | undefined => {
