@@ -1,3 +1,4 @@
+import { hex } from "@scure/base";
 import type { Account } from "../sdk/types.generated.ts";
 
 export const DEBTORS = "Sundry Debtors";
@@ -31,8 +32,6 @@ export function accountGrouper(accounts: Account[]): (account: Account) => strin
  */
 export function distinctNames(masters: { identity: string; name: string }[]): Map<string, string> {
   const folded = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, "");
-  const hex = (text: string) =>
-    Array.from(new TextEncoder().encode(text), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
   const uses = new Map<string, number>();
   const groups = [DEBTORS, ...MONEY_GROUPS.values(), ...Object.values(TYPE_GROUPS)];
@@ -42,7 +41,7 @@ export function distinctNames(masters: { identity: string; name: string }[]): Ma
   return new Map(
     masters.map(({ identity, name }) => [
       identity,
-      xmlText(uses.get(folded(name)) === 1 ? name : `${name} [${hex(identity)}]`),
+      xmlText(uses.get(folded(name)) === 1 ? name : `${name} [${hex.encode(new TextEncoder().encode(identity))}]`),
     ]),
   );
 }

@@ -1,4 +1,5 @@
 import { strToU8, zipSync } from "fflate";
+import { columnLetter } from "../tables/columns.ts";
 
 type Cell = string | { number: string };
 
@@ -21,9 +22,6 @@ function cellXml(cell: Cell, place: string): string {
     : `<c r="${place}"><v>${cell.number}</v></c>`;
 }
 
-const columnName = (index: number): string =>
-  index < 0 ? "" : columnName(Math.floor(index / 26) - 1) + String.fromCharCode(65 + (index % 26));
-
 const pointTo = (type: string, target: string) =>
   `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">
 <Relationship Id="rId1" Type="${RELATIONSHIPS}/${type}" Target="${target}"/></Relationships>`;
@@ -32,7 +30,7 @@ const pointTo = (type: string, target: string) =>
 export function xlsxOf(rows: Cell[][]): Uint8Array {
   const sheet = rows.map(
     (cells, row) =>
-      `<row r="${row + 1}">${cells.map((cell, column) => cellXml(cell, columnName(column) + (row + 1))).join("")}</row>`,
+      `<row r="${row + 1}">${cells.map((cell, column) => cellXml(cell, columnLetter(column) + (row + 1))).join("")}</row>`,
   );
   const parts = {
     "[Content_Types].xml": `<Types xmlns="${SCHEMAS}/package/2006/content-types">
