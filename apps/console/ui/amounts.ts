@@ -1,5 +1,7 @@
 import { type Denomination, MoneyError, parseMoney, toDecimal } from "../../../shared/index.ts";
-import { FieldError, type Values } from "./form.tsx";
+import { notationOf } from "../../../shared/money/notation.ts";
+import { FieldError } from "./faults.ts";
+import type { Values } from "./interrupted.ts";
 
 /** An amount above zero. Its field's label says which way it counts, so a sign would turn it round. */
 export function typedAmount(values: Values, name: string, denomination: Denomination): bigint {
@@ -21,5 +23,8 @@ export function typedRate(values: Values, name: string): number {
   return points;
 }
 
-export const typed = (amount: bigint | undefined, { exponent }: Denomination) =>
-  amount === undefined ? "" : toDecimal(amount, exponent);
+/** An amount as a field opens on it. It has the book's decimal mark, since in German "1.500" is read as thousands. */
+export function typed(amount: bigint | undefined, denomination: Denomination): string {
+  if (amount === undefined) return "";
+  return toDecimal(amount, denomination.exponent).replace(".", notationOf(denomination).decimal ?? ".");
+}

@@ -61,4 +61,10 @@ export default [
       "a bursar sees who paid, posts to a wallet and an institution, and takes out reports",
     ],
   },
+  {
+    bug: "In a German book of dinars, a form opens on 500.000 and saves half a million.",
+    fault: true,
+    edits: [{ file: "apps/console/ui/amounts.ts", find: 'notationOf(denomination).decimal ?? "."', replace: '"."' }],
+    caughtBy: ["test/console/amounts.test.ts", "an amount that a form is filled with is read back the same"],
+  },
 ] satisfies Mutation[];

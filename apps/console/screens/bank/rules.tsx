@@ -1,12 +1,7 @@
-import {
-  type AccountSuggestion,
-  formatMoney,
-  parseMoney,
-  type StatementRule,
-  toDecimal,
-} from "../../../../shared/index.ts";
+import { type AccountSuggestion, formatMoney, parseMoney, type StatementRule } from "../../../../shared/index.ts";
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
+import { typed } from "../../ui/amounts.ts";
 import { Confirm } from "../../ui/confirm.tsx";
 import { counted } from "../../ui/counted.ts";
 import { Field, useAccountNames } from "../../ui/fields.tsx";
@@ -117,9 +112,9 @@ export function Rules({ account }: { account: string }) {
 function RuleForm({ account, rule, close }: { account: string; rule?: StatementRule; close(): void }) {
   const { book, denominationOf } = useSession();
   const nameOf = useAccountNames();
-  const typed = (value: StatementRule[keyof StatementRule]) =>
-    typeof value === "bigint" ? toDecimal(value, denominationOf(rule?.account).exponent) : String(value ?? "");
-  const initial = Object.fromEntries(Object.entries(rule ?? { priority: 0 }).map(([name, is]) => [name, typed(is)]));
+  const asText = (value: StatementRule[keyof StatementRule]) =>
+    typeof value === "bigint" ? typed(value, denominationOf(rule?.account)) : String(value ?? "");
+  const initial = Object.fromEntries(Object.entries(rule ?? { priority: 0 }).map(([name, is]) => [name, asText(is)]));
 
   async function submit(values: Values, key: string) {
     const given = (name: string) => values[name]?.trim() || undefined;

@@ -1,7 +1,8 @@
 import { previousMonthEnd } from "../../../../shared/calendar/book-months.ts";
-import { type Employee, type PayComponent, toDecimal } from "../../../../shared/index.ts";
+import type { Employee, PayComponent } from "../../../../shared/index.ts";
 import type { Reply } from "../../../../shared/sdk/scope.ts";
 import { useSession } from "../../session.ts";
+import { typed } from "../../ui/amounts.ts";
 import { counted } from "../../ui/counted.ts";
 import { Field } from "../../ui/fields.tsx";
 import { FieldError, Form } from "../../ui/form.tsx";
@@ -89,7 +90,7 @@ export function OpeningForm({ employee: { code, name }, day, close }: Props & { 
     if (all.length === 0) return <p class="empty">Add the pay components first.</p>;
     const present = all.flatMap((component) => {
       const amount = amountOf(opening?.components ?? {}, component);
-      return amount === undefined ? [] : [[fieldOf(component), toDecimal(amount, details.exponent)]];
+      return amount === undefined ? [] : [[fieldOf(component), typed(amount, details)]];
     });
     return (
       <Form

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { formatMoney, LedgerError, toDecimal } from "../../../../shared/index.ts";
+import { formatMoney, LedgerError } from "../../../../shared/index.ts";
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { AccountField } from "../../ui/account-field.tsx";
+import { typed } from "../../ui/amounts.ts";
 import { type Choices, Field, useOptions } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
 import { Table } from "../../ui/table.tsx";
@@ -73,7 +74,7 @@ export function PayForm({ net, close }: Props) {
 export function RecordForm({ net, close }: Props) {
   const { book, details } = useSession();
   const { run } = net;
-  const owed = owedIn(net).map(({ employee, unpaid }) => [`got ${employee}`, toDecimal(unpaid, details.exponent)]);
+  const owed = owedIn(net).map(({ employee, unpaid }) => [`got ${employee}`, typed(unpaid, details)]);
 
   function sharesIn(values: Values) {
     const shares = net.employees.flatMap(({ employee }) => {

@@ -4,8 +4,8 @@ import {
   type NewPaycheck,
   type Paycheck,
   parseMoney,
-  toDecimal,
 } from "../../../../shared/index.ts";
+import { typed } from "../../ui/amounts.ts";
 import type { Values } from "../../ui/form.tsx";
 
 /** A paycheck as it is being typed. */
@@ -21,8 +21,8 @@ export interface Row {
 export const rowsIn = (values: Values): Row[] => JSON.parse(values.rows || "[]");
 export const withRows = (rows: Row[]): Values => ({ rows: JSON.stringify(rows) });
 
-export function typedLines(lines: NewPaycheck["lines"], { exponent }: Denomination): Row["lines"] {
-  return lines.map((line) => ({ ...line, amount: toDecimal(BigInt(line.amount), exponent) }));
+export function typedLines(lines: NewPaycheck["lines"], denomination: Denomination): Row["lines"] {
+  return lines.map((line) => ({ ...line, amount: typed(BigInt(line.amount), denomination) }));
 }
 
 export function linesOf({ components, notes }: Pick<Paycheck, "components" | "notes">): NewPaycheck["lines"] {

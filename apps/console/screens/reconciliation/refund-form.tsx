@@ -1,6 +1,7 @@
-import { formatMoney, parseMoney, type RefundRequest, toDecimal } from "../../../../shared/index.ts";
+import { formatMoney, parseMoney, type RefundRequest } from "../../../../shared/index.ts";
 import { useSession } from "../../session.ts";
 import { AccountField } from "../../ui/account-field.tsx";
+import { typed } from "../../ui/amounts.ts";
 import { Field } from "../../ui/fields.tsx";
 import { findById } from "../../ui/find-by-id.ts";
 import { Form, useForm, type Values } from "../../ui/form.tsx";
@@ -43,7 +44,7 @@ export function RefundForm({ of, reference, remaining, unused = 0n, close }: Ref
         return (
           <Form
             id={`gateway-refund:${reference}`}
-            initial={{ amount: likely > 0n ? toDecimal(likely, details.exponent) : "" }}
+            initial={{ amount: likely > 0n ? typed(likely, details) : "" }}
             action="Send the money back"
             fields={{ "credit_note.account": "account" }}
             onDone={close}

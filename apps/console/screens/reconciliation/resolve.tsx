@@ -1,13 +1,8 @@
-import {
-  type Connection,
-  type ListedDiscrepancy,
-  parseMoney,
-  type Resolution,
-  toDecimal,
-} from "../../../../shared/index.ts";
+import { type Connection, type ListedDiscrepancy, parseMoney, type Resolution } from "../../../../shared/index.ts";
 import { abs } from "../../../../shared/money/arithmetic.ts";
 import { useSession } from "../../session.ts";
 import { AccountField } from "../../ui/account-field.tsx";
+import { typed } from "../../ui/amounts.ts";
 import { type Choices, Field, useAccountNames } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
@@ -59,7 +54,7 @@ export function Resolve({ one, close }: { one: ListedDiscrepancy; close(): void 
     side: mayCorrectPayer ? "payer" : "account",
     ...(suggestion && {
       direction: suggestion.amount < 0n ? "take" : "add",
-      amount: toDecimal(abs(suggestion.amount), details.exponent),
+      amount: typed(abs(suggestion.amount), details),
       account: connection?.accounts.gateway_fees ?? "",
     }),
   });

@@ -1,13 +1,7 @@
-import {
-  type Account,
-  type AccountType,
-  type Denomination,
-  MoneyError,
-  parseMoney,
-  toDecimal,
-} from "../../../../shared/index.ts";
+import { type Account, type AccountType, type Denomination, MoneyError, parseMoney } from "../../../../shared/index.ts";
 import { currencyChoices } from "../../entry/regions.ts";
 import { useSession } from "../../session.ts";
+import { typed } from "../../ui/amounts.ts";
 import { type Choices, Field, useOptions } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
 import { words } from "../../ui/text.tsx";
@@ -21,9 +15,9 @@ interface AccountsProps {
   close(): void;
 }
 
-function floorOf(typed: string | undefined, denomination: Denomination): bigint | undefined {
+function floorOf(text: string | undefined, denomination: Denomination): bigint | undefined {
   try {
-    return typed?.trim() ? parseMoney(typed, denomination) : undefined;
+    return text?.trim() ? parseMoney(text, denomination) : undefined;
   } catch (error) {
     throw error instanceof MoneyError ? new FieldError("floor", error.message) : error;
   }
@@ -138,7 +132,7 @@ export function EditAccount({ account, all, close }: AccountsProps & { account: 
   const present = {
     name: account.name,
     parent: account.parent ?? "",
-    floor: floor === null ? "" : toDecimal(floor, account.exponent),
+    floor: typed(floor ?? undefined, denominationOf(code)),
     archived: account.archived ? "yes" : "",
   };
   return (
