@@ -102,6 +102,14 @@ describe.skipIf(!hasBrowser)("a school's term", () => {
     await follow(page, "Class V");
     await follow(page, "Late joiner");
     await page.getByRole("dialog").getByText("₹13,000.00").first().waitFor();
+    // The term behind the invoice has a void and a restore of its own, which must stay shut.
+    for (const [step, outcome] of Object.entries({ Void: "Invoice voided.", Restore: "Invoice restored." })) {
+      await page.getByRole("dialog").getByRole("link", { name: step, exact: true }).click();
+      await page.getByRole("button", { name: `${step} the invoice`, exact: true }).waitFor();
+      expect(await page.locator("dialog h2").allTextContents()).not.toContain(`${step} Summer 2025`);
+      await fill(page, { Reason: "A slip" });
+      await save(page, `${step} the invoice`, outcome);
+    }
     await press(page, "Close");
 
     await follow(page, "Record a payment");

@@ -62,7 +62,7 @@ function TermDetails({ of: { term, structures, voids } }: { of: BilledTerm }) {
   const shown = useRoute().params.get("class");
   const voidOf = (code: string) => voids.findLast(({ structure }) => (structure ?? code) === code);
   const voidAll = structures.some(({ invoices }) => invoices > 0) && (
-    <Opener opens={{ void: EVERY_CLASS }} needs="post">
+    <Opener opens={{ "void-term": EVERY_CLASS }} needs="post">
       Void the term
     </Opener>
   );
@@ -90,7 +90,7 @@ function TermDetails({ of: { term, structures, voids } }: { of: BilledTerm }) {
                       {rebill ? "Bill again" : "Add children"}
                     </Opener>
                     {invoices > 0 && structures.length > 1 && (
-                      <Opener opens={{ void: structure }} needs="post">
+                      <Opener opens={{ "void-term": structure }} needs="post">
                         Void the class
                       </Opener>
                     )}
@@ -105,7 +105,7 @@ function TermDetails({ of: { term, structures, voids } }: { of: BilledTerm }) {
             <p>
               {counted(invoices, "invoice")} {structure && `of ${nameOf(structure)}`} voided: {reason}
             </p>
-            <Opener opens={{ restore: key }} needs="post">
+            <Opener opens={{ "restore-term": key }} needs="post">
               Restore
             </Opener>
           </div>
@@ -116,10 +116,10 @@ function TermDetails({ of: { term, structures, voids } }: { of: BilledTerm }) {
           <BilledChildren term={term} structure={shown} />
         </Card>
       )}
-      <Dialog param="void" title={`Void ${term}`} needs="post">
+      <Dialog param="void-term" title={`Void ${term}`} needs="post">
         {(code, close) => <VoidTerm term={term} structure={code === EVERY_CLASS ? undefined : code} close={close} />}
       </Dialog>
-      <Dialog param="restore" title={`Restore ${term}`} needs="post">
+      <Dialog param="restore-term" title={`Restore ${term}`} needs="post">
         {(key, close) => <RestoreTerm voidKey={key} close={close} />}
       </Dialog>
     </>
