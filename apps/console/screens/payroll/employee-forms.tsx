@@ -94,7 +94,7 @@ export function OpeningForm({ employee: { code, name }, day, close }: Props & { 
     });
     return (
       <Form
-        id={`opening:${code}`}
+        id={`opening-pay:${code}`}
         initial={{ date: opening?.date ?? (lastMonthEnd < since ? day : lastMonthEnd), ...Object.fromEntries(present) }}
         action="Save the opening figures"
         onDone={close}
