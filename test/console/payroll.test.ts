@@ -208,6 +208,12 @@ describe.skipIf(!hasBrowser)("payroll in the console", { timeout: 240_000 }, () 
     await fill(page, { "Paid from": "2025-04-01" });
     await page.getByRole("row", { name: /Employee 1.*₹2,100.00/ }).waitFor();
     await look(page, "payroll-register");
+    await fill(page, { "Pay group": "nights" });
+    await page.keyboard.press("Enter");
+    await see(page, "Nobody was paid on these days.");
+    expect(await page.getByRole("link", { name: "Print or download" }).getAttribute("href")).toContain(
+      "pay_group=nights",
+    );
     await follow(page, "Year statements");
     await fill(page, { "Any day of the tax year": "2025-04-01" });
     await page.getByRole("row", { name: /Employee 2.*₹1,850.00/ }).waitFor();

@@ -1,8 +1,8 @@
 import type { BankMatch, StoredStatementLine } from "../../../../shared/index.ts";
-import { linkWith, useRoute } from "../../route.ts";
+import { linkWith } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { Confirm } from "../../ui/confirm.tsx";
-import { Filter } from "../../ui/fields.tsx";
+import { DayFilters, useDays } from "../../ui/days.tsx";
 import { Facts } from "../../ui/layout.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
 import { SearchFilter, useSearch } from "../../ui/search.tsx";
@@ -18,14 +18,12 @@ const BASES: Record<BankMatch["basis"], string> = {
 
 export function StatementLines({ account }: { account: string }) {
   const { book } = useSession();
-  const { params } = useRoute();
-  const filter = { ...useSearch(), from: params.get("from") ?? undefined, to: params.get("to") ?? undefined };
+  const filter = { ...useSearch(), ...useDays() };
   return (
     <div class="stack">
       <div class="filters">
         <SearchFilter />
-        <Filter name="from" label="From" type="date" />
-        <Filter name="to" label="To" type="date" />
+        <DayFilters />
       </div>
       <PagedTable
         label="Statement lines"

@@ -1,6 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useRoute } from "../../route.ts";
-import { Filter } from "../../ui/fields.tsx";
+import { DayFilters, useDays } from "../../ui/days.tsx";
 import { InstitutionFilter, useInstitutionFilter } from "../../ui/institutions.tsx";
 import { SearchFilter, useSearch } from "../../ui/search.tsx";
 
@@ -17,17 +16,3 @@ export function ListFilters({ children }: { children?: ComponentChildren }) {
 }
 
 export const useListFilters = () => ({ ...useSearch(), ...useInstitutionFilter(), ...useDays() });
-
-export function DayFilters() {
-  return (
-    <>
-      <Filter name="from" label="From" type="date" />
-      <Filter name="to" label="To" type="date" />
-    </>
-  );
-}
-
-export function useDays() {
-  const { params } = useRoute();
-  return { from: params.get("from") ?? undefined, to: params.get("to") ?? undefined };
-}

@@ -1,11 +1,11 @@
 import { LedgerError } from "../../../../shared/index.ts";
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
+import { DayFilters, useDays } from "../../ui/days.tsx";
 import { Facts, PrintButton } from "../../ui/layout.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
 import { Table } from "../../ui/table.tsx";
 import { Badge, Day, Money } from "../../ui/text.tsx";
-import { DayFilters, useDays } from "./filters.tsx";
 
 // On one page, so that all of it prints.
 const MOST_LINES = 1000;

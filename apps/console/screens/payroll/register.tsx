@@ -2,6 +2,7 @@ import { monthNumber, monthStart } from "../../../../shared/calendar/book-months
 import type { RegisterRow } from "../../../../shared/index.ts";
 import { linkTo, useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
+import { useDays } from "../../ui/days.tsx";
 import { Filter } from "../../ui/fields.tsx";
 import { Loaded } from "../../ui/load.tsx";
 import { PagedTable } from "../../ui/table.tsx";
@@ -12,8 +13,8 @@ export function Register() {
   const { book, details, today } = useSession();
   const { params } = useRoute();
   const lastMonth = monthStart(details.calendar, monthNumber(details.calendar, today()) - 1);
-  const days = { from: params.get("from") ?? lastMonth, to: params.get("to") ?? undefined };
-  const filter = { ...days, pay_group: params.get("group") ?? undefined };
+  const { from = lastMonth, to } = useDays();
+  const filter = { from, to, pay_group: params.get("group") ?? undefined };
   return (
     <div class="stack">
       <div class="filters">
@@ -21,7 +22,7 @@ export function Register() {
         <Filter name="to" label="Paid to" type="date" />
         <Filter name="group" label="Pay group" />
         <div class="actions">
-          <a class="button" href={linkTo("reports/payroll-register", days)}>
+          <a class="button" href={linkTo("reports/payroll-register", filter)}>
             Print or download
           </a>
         </div>

@@ -1,5 +1,6 @@
 import { linkTo, useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
+import { useDays } from "../../ui/days.tsx";
 import { Filter } from "../../ui/fields.tsx";
 import { Card, Opener } from "../../ui/layout.tsx";
 import { useLoad } from "../../ui/load.tsx";
@@ -27,8 +28,7 @@ export function Runs() {
 
 function RunList() {
   const { book, can, details } = useSession();
-  const { params } = useRoute();
-  const days = { from: params.get("from") ?? undefined, to: params.get("to") ?? undefined };
+  const days = useDays();
   return (
     <div class="stack">
       <div class="filters">

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { type ExportFormat, exportBook } from "../../../../shared/index.ts";
 import { useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
+import { DayFilters, useDays } from "../../ui/days.tsx";
 import { type Choices, Filter } from "../../ui/fields.tsx";
 import { Failure } from "../../ui/load.tsx";
 import { PeriodFilter } from "./periods.tsx";
@@ -25,7 +26,7 @@ export function Export() {
   const { params } = useRoute();
   const [progress, setProgress] = useState<{ busy?: boolean; saved?: string; error?: unknown }>({});
   const format = (Object.keys(FORMATS) as ExportFormat[]).find((name) => name === params.get("format")) ?? "csv";
-  const [from, to] = [params.get("from") ?? undefined, params.get("to") ?? undefined];
+  const { from, to } = useDays();
   // In a Tally company that has the earlier days, balances brought forward would count twice.
   const asksOpening = format === "tally" && from !== undefined;
   const company = params.get("company");
@@ -59,8 +60,7 @@ export function Export() {
           choices={Object.entries(FORMATS).map(([name, { label }]) => [name, label])}
         />
         <PeriodFilter from={from} to={to} />
-        <Filter name="from" label="From" type="date" />
-        <Filter name="to" label="To" type="date" />
+        <DayFilters />
         {asksOpening && <Filter name="company" label="Tally company" choices={OPENINGS} />}
         <div class="actions">
           <button type="button" class="primary" aria-disabled={progress.busy} onClick={download}>

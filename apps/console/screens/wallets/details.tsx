@@ -1,7 +1,8 @@
 import type { WalletMovement } from "../../../../shared/index.ts";
-import { linkTo, useRoute } from "../../route.ts";
+import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
-import { Filter, useAccountNames } from "../../ui/fields.tsx";
+import { DayFilters, useDays } from "../../ui/days.tsx";
+import { useAccountNames } from "../../ui/fields.tsx";
 import { Card, Dialog, Facts, Opener, PrintButton, Screen } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/load.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
@@ -79,8 +80,7 @@ function Figures({ wallet }: { wallet: OpenWallet }) {
 
 function Statement({ wallet: { code, denomination } }: { wallet: OpenWallet }) {
   const { book, can } = useSession();
-  const { params } = useRoute();
-  const days = { from: params.get("from") ?? undefined, to: params.get("to") ?? undefined };
+  const days = useDays();
   const undo: Column<WalletMovement> = {
     heading: "",
     cell: (it) => !it.reverses && !it.reversed_by && <Opener opens={{ undo: it.entry_id }}>Undo</Opener>,
@@ -88,8 +88,7 @@ function Statement({ wallet: { code, denomination } }: { wallet: OpenWallet }) {
   return (
     <Card title="Statement" actions={<PrintButton />}>
       <div class="filters">
-        <Filter name="from" label="From" type="date" />
-        <Filter name="to" label="To" type="date" />
+        <DayFilters />
       </div>
       <PagedTable
         label="Statement"
