@@ -87,10 +87,17 @@ export function SearchField({ name, label, search, optional, hint, placeholder, 
   );
 }
 
+interface FilterProps {
+  label?: string;
+  placeholder?: string;
+  /** An amount is in this account's currency, and otherwise in the book's. */
+  account?: string;
+}
+
 /** One box for words or an amount. A bare number is an amount, unless it is put in quotes. */
-export function SearchFilter({ label = "Search", placeholder = "Name, number or amount" }) {
+export function SearchFilter({ label = "Search", placeholder = "Name, number or amount", account }: FilterProps) {
   const typed = useRoute().params.get("search");
-  const asText = useSearch().amount !== undefined && (
+  const asText = useSearch(account).amount !== undefined && (
     <>
       Taken as an amount. <a href={linkWith({ search: `"${typed?.trim()}"` })}>Find it as text</a>
     </>
@@ -99,10 +106,10 @@ export function SearchFilter({ label = "Search", placeholder = "Name, number or 
 }
 
 /** What the SearchFilter asks for, as a list's filter. */
-export function useSearch(): { search?: string; amount?: bigint } {
-  const { details } = useSession();
+export function useSearch(account?: string): { search?: string; amount?: bigint } {
+  const { denominationOf } = useSession();
   const typed = useRoute().params.get("search")?.trim() ?? "";
-  const amount = amountIn(typed, details);
+  const amount = amountIn(typed, denominationOf(account));
   if (amount) return { amount };
   const search = typed.replace(/^["“](.*)["”]$/, "$1").trim();
   return search ? { search } : {};

@@ -18,11 +18,11 @@ const BASES: Record<BankMatch["basis"], string> = {
 
 export function StatementLines({ account }: { account: string }) {
   const { book } = useSession();
-  const filter = { ...useSearch(), ...useDays() };
+  const filter = { ...useSearch(account), ...useDays() };
   return (
     <div class="stack">
       <div class="filters">
-        <SearchFilter />
+        <SearchFilter account={account} />
         <DayFilters />
       </div>
       <PagedTable

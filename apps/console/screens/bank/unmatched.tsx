@@ -37,7 +37,7 @@ function useTicks<Row extends { date: string; description: string | null }>(idOf
 
 export function Unmatched({ account }: { account: string }) {
   const { book, can } = useSession();
-  const search = useSearch();
+  const search = useSearch(account);
   const banked = useTicks<StoredStatementLine>(({ id }) => id);
   const booked = useTicks<ReconcilingItem>(({ entry_id, number }) => `${entry_id}:${number}`);
 
@@ -54,7 +54,7 @@ export function Unmatched({ account }: { account: string }) {
   return (
     <div class="stack">
       <div class="filters">
-        <SearchFilter />
+        <SearchFilter account={account} />
         <div class="actions">
           <Opener opens={{ by_rules: "post" }} needs="post">
             Post by rules
