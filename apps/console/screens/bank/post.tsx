@@ -12,15 +12,16 @@ import { abs, sumOf } from "../../../../shared/money/arithmetic.ts";
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { counted } from "../../ui/counted.ts";
-import { type Choices, Field, useAccountChoices, useOptions } from "../../ui/fields.tsx";
+import { type Choices, Field, useAccountChoices } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
-import { SearchField } from "../../ui/search.tsx";
+import { InstitutionField } from "../../ui/institutions.tsx";
 import { Table } from "../../ui/table.tsx";
 import { Day } from "../../ui/text.tsx";
+import { METHODS } from "../fees/credits.tsx";
+import { PayerField } from "../fees/payer-field.tsx";
 import { lineColumns } from "./columns.tsx";
 
 const MAX_LINES = 200;
-const PAYERS_SHOWN = 6;
 
 interface PostProps {
   account: string;
@@ -146,38 +147,15 @@ export function useOtherAccounts(account: string): Choices {
   );
 }
 
-export function SegmentField() {
-  const { book } = useSession();
-  const segments = useOptions(() => book.segments.list({ limit: 1000 }).toArray());
-  const choices: Choices = segments.map(({ code, name }) => [code, name ?? code]);
-  return choices.length > 0 ? (
-    <Field name="segment" label="Institution" optional choices={[["", "None"], ...choices]} />
-  ) : null;
-}
-
 function OtherSide({ account }: { account: string }) {
-  const { book } = useSession();
   const { values, set } = useForm();
   const accounts = useOtherAccounts(account);
-
-  async function payers(search: string): Promise<Choices> {
-    const { items } = await book.billing.payers.list({ search, limit: PAYERS_SHOWN }).page();
-    return items.map(({ code, name }) => [code, `${name} (${code})`]);
-  }
 
   if (values.as === "payment") {
     return (
       <>
-        <SearchField name="payer" label="Payer" search={payers} />
-        <Field
-          name="method"
-          label="Paid by"
-          choices={[
-            ["transfer", "Transfer"],
-            ["cheque", "Cheque"],
-            ["cash", "Cash"],
-          ]}
-        />
+        <PayerField />
+        <Field name="method" label="Paid by" choices={Object.entries(METHODS)} />
       </>
     );
   }
@@ -185,7 +163,7 @@ function OtherSide({ account }: { account: string }) {
     return (
       <div class="row">
         <Field name="account" label="Account" choices={accounts} />
-        <SegmentField />
+        <InstitutionField />
       </div>
     );
   }
@@ -208,7 +186,7 @@ function OtherSide({ account }: { account: string }) {
           Add an account
         </button>
       </div>
-      <SegmentField />
+      <InstitutionField />
     </>
   );
 }

@@ -6,12 +6,13 @@ import { Confirm } from "../../ui/confirm.tsx";
 import { counted } from "../../ui/counted.ts";
 import { Field, useAccountNames } from "../../ui/fields.tsx";
 import { Form, type Values } from "../../ui/form.tsx";
+import { InstitutionField } from "../../ui/institutions.tsx";
 import { Dialog, Opener } from "../../ui/layout.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
 import { PagedTable, Table } from "../../ui/table.tsx";
 import { labelOf } from "../../ui/text.tsx";
 import { lineColumns } from "./columns.tsx";
-import { SegmentField, useOtherAccounts } from "./post.tsx";
+import { useOtherAccounts } from "./post.tsx";
 
 const OBSTACLES: Record<NonNullable<AccountSuggestion["obstacle"]>, string> = {
   likely_duplicate: "Left: the book seems to have it",
@@ -139,7 +140,7 @@ function RuleForm({ account, rule, close }: { account: string; rule?: StatementR
       <Field name="contains" label="Description contains" optional hint="Such as a shop's name, in any case." />
       <div class="row">
         <RuleAccount account={account} rule={rule} />
-        <SegmentField />
+        <InstitutionField />
       </div>
       <div class="row">
         <Field
