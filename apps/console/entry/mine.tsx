@@ -1,10 +1,10 @@
 // What someone sees of a book without being a member: their pay, and the wallets that they hold.
-import { bothDates } from "../../../shared/calendar/both-dates.ts";
+
 import { type Book, type Employment, formatMoney, type Ledger, type OwnWallet } from "../../../shared/index.ts";
-import { localeOf } from "../../../shared/money/denomination.ts";
 import { Card, Facts } from "../ui/layout.tsx";
 import { Loaded, useLoad } from "../ui/load.tsx";
 import { PagedTable, Table } from "../ui/table.tsx";
+import { formatDay } from "../ui/text.tsx";
 
 export async function loadOwn(ledger: Ledger) {
   const [employments, wallets] = await Promise.all([
@@ -36,10 +36,9 @@ export function Mine({ ledger, url, own }: { ledger: Ledger; url: string; own: O
 /** Writes amounts and days in the manner of the book that they are from. */
 function mannerOf(source: Employment | OwnWallet) {
   const denomination = { ...source, locale: source.locale ?? undefined };
-  const style = { dateStyle: "medium", timeZone: "UTC" } as const;
   return {
     money: (amount: bigint) => <span class="money">{formatMoney(amount, denomination)}</span>,
-    day: (day: string) => bothDates(day, source, new Date(day).toLocaleDateString(localeOf(denomination), style)),
+    day: (day: string) => formatDay(day, denomination),
   };
 }
 

@@ -2,10 +2,14 @@ import { useId } from "preact/hooks";
 import { type Outline, type Plan, type Problem, TableError } from "../../../shared/index.ts";
 import type { TableOptions } from "../../../shared/tables/columns.ts";
 import type { Choices } from "./fields.tsx";
+import type { Values } from "./form.tsx";
 import { Table } from "./table.tsx";
 
 /** What a person has said about how to read a file. Spread it into a reader's options. */
 export type Reading = Pick<TableOptions, "sheet" | "map" | "ignore" | "decimal" | "dateOrder" | "calendar">;
+
+/** The picker's answers are one value of a form, so that an interrupted save is sent again as it was. */
+export const readingOf = ({ reading }: Values): Reading => JSON.parse(reading || "{}");
 
 /** A file that was tried: its `result`, or else its `problems`. A file that is no table has no `outline`. */
 export interface Tried<Result> {

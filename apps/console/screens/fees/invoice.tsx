@@ -6,14 +6,15 @@ import { Form } from "../../ui/form.tsx";
 import { useInstitutions } from "../../ui/institutions.tsx";
 import { Dialog, Facts, Opener } from "../../ui/layout.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { Table } from "../../ui/table.tsx";
 import { Day, Money } from "../../ui/text.tsx";
 import { CreditState, linkToCredit, nameOfCredit } from "./credits.tsx";
 import { Instalments, InvoiceLines } from "./invoice-lines.tsx";
 import { InvoiceState, linkToInvoice, nextDueOn, titleOf } from "./invoices.tsx";
 import { IssueInvoice } from "./issue.tsx";
+import { Landing } from "./landing.tsx";
 import { describeLateFee } from "./late-fee.tsx";
-import { Landing, outcome } from "./outcome.tsx";
 import { NamedPayerLink } from "./payer-field.tsx";
 import { ReduceDues } from "./reduce.tsx";
 

@@ -6,10 +6,10 @@ import { typed, typedAmount } from "../../ui/amounts.ts";
 import { Field } from "../../ui/fields.tsx";
 import { Form, useForm, type Values } from "../../ui/form.tsx";
 import { InstitutionField } from "../../ui/institutions.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { Instalments, InvoiceLines } from "./invoice-lines.tsx";
 import { titleOf } from "./invoices.tsx";
 import { LATE_FEE_FIELDS, LateFeeFields, lateFeeAsValues, lateFeeIn } from "./late-fee.tsx";
-import { outcome } from "./outcome.tsx";
 import { PayerField } from "./payer-field.tsx";
 import { Rows, rowNumbers, rowsAsValues } from "./rows.tsx";
 

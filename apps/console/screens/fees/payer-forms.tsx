@@ -8,8 +8,8 @@ import { Field } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
 import { InstitutionField } from "../../ui/institutions.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { LATE_FEE_FIELDS, LateFeeFields, lateFeeIn } from "./late-fee.tsx";
-import { outcome } from "./outcome.tsx";
 import { asStored } from "./payer-field.tsx";
 
 interface PayerProps {

@@ -5,12 +5,12 @@ import { AccountField } from "../../ui/account-field.tsx";
 import { typedAmount } from "../../ui/amounts.ts";
 import { type Choices, Field, Filter, useAccountChoices, useOptions } from "../../ui/fields.tsx";
 import { Form, useForm, type Values } from "../../ui/form.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { PagedTable } from "../../ui/table.tsx";
 import { Day, Money } from "../../ui/text.tsx";
 import { CREDIT_KINDS, CreditState, linkToCredit, METHODS, nameOfCredit } from "./credits.tsx";
 import { ListFilters, useListFilters } from "./filters.tsx";
 import { titleOf } from "./invoices.tsx";
-import { outcome } from "./outcome.tsx";
 import { PayerField, PayerLink } from "./payer-field.tsx";
 
 const PAYER = {

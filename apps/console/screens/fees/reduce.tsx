@@ -6,7 +6,7 @@ import { typed, typedAmount } from "../../ui/amounts.ts";
 import { Field } from "../../ui/fields.tsx";
 import { Form, type Values } from "../../ui/form.tsx";
 import { Dialog } from "../../ui/layout.tsx";
-import { outcome } from "./outcome.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { InvoiceField } from "./payments.tsx";
 
 interface ReduceProps {

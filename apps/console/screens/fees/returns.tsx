@@ -6,10 +6,11 @@ import { Confirm } from "../../ui/confirm.tsx";
 import { Field } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
 import { Dialog, Opener } from "../../ui/layout.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { Table } from "../../ui/table.tsx";
 import { Day, labelOf, Money, words } from "../../ui/text.tsx";
 import { CREDIT_KINDS } from "./credits.tsx";
-import { Landing, outcome } from "./outcome.tsx";
+import { Landing } from "./landing.tsx";
 
 /** Each time that some of a credit was taken back, with its undo. */
 export function Returns({ credit }: { credit: Credit }) {

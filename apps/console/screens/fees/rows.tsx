@@ -18,16 +18,14 @@ interface RowsProps {
   /** The names of a row's fields, without its number. */
   fields: string[];
   least?: number;
-  /** What a new row starts with. */
-  fresh?: Values;
   children(row: number): ComponentChildren;
 }
 
-export function Rows({ list, noun, fields, least = 0, fresh = {}, children }: RowsProps) {
+export function Rows({ list, noun, fields, least = 0, children }: RowsProps) {
   const { values, set } = useForm();
   const numbers = rowNumbers(values, list);
   const rows = numbers.map((row) => Object.fromEntries(fields.map((name) => [name, values[name + row] ?? ""])));
-  const blank = Object.fromEntries(fields.map((name) => [name, fresh[name] ?? ""]));
+  const blank = Object.fromEntries(fields.map((name) => [name, ""]));
   return (
     <>
       {numbers.map((row) => (

@@ -3,7 +3,7 @@ import { type Imported, type ImportKind, type ImportOptions, importFile } from "
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { AccountField } from "../../ui/account-field.tsx";
-import { ColumnPicker, FileFaults, type Reading, type Tried, tryFile } from "../../ui/column-picker.tsx";
+import { ColumnPicker, FileFaults, readingOf, type Tried, tryFile } from "../../ui/column-picker.tsx";
 import { Field, useOptions } from "../../ui/fields.tsx";
 import { FieldError, type Files, Form, useForm, type Values } from "../../ui/form.tsx";
 import { Failure, retryLoads, useLoad } from "../../ui/load.tsx";
@@ -20,9 +20,6 @@ const TYPING_PAUSE_MS = 400;
 
 /** The fields that are named after an option of the importers. */
 const ANSWERS = ["account", "date", "series", "phoneCountry", "accountNumber", "positive"];
-
-/** The picker's answers are one value of the form, so that an interrupted import is sent again as it was. */
-const readingOf = (values: Values): Reading => JSON.parse(values.reading || "{}");
 
 function optionsOf(values: Values): ImportOptions {
   const answers = ANSWERS.flatMap((name) => (values[name]?.trim() ? [[name, values[name].trim()]] : []));

@@ -1,6 +1,7 @@
 import { bankFile, formatMoney } from "../../../../shared/index.ts";
 import { useSession } from "../../session.ts";
 import { counted } from "../../ui/counted.ts";
+import { saveFile } from "../../ui/download.ts";
 import { Field } from "../../ui/fields.tsx";
 import { Form } from "../../ui/form.tsx";
 import type { Standing } from "./figures.tsx";
@@ -41,9 +42,7 @@ export function BankFileForm({ net, payment_id, close }: { net: Standing; paymen
         const format = values.format === "csv" ? "csv" : "xlsx";
         const columns = fields.map((field) => ({ field, heading: HEADINGS[field] }));
         const { bytes, count, total } = await bankFile(book, { ...source, format, columns, header: !!values.header });
-        const href = URL.createObjectURL(new Blob([new Uint8Array(bytes)]));
-        Object.assign(document.createElement("a"), { href, download: `Pay ${pay_date}.${format}` }).click();
-        URL.revokeObjectURL(href);
+        saveFile(`Pay ${pay_date}.${format}`, [new Uint8Array(bytes)]);
         return `The file has ${counted(count, "transfer")}, for ${formatMoney(total, details)}.`;
       }}
     >

@@ -5,6 +5,7 @@ import { Confirm } from "../../ui/confirm.tsx";
 import { Filter } from "../../ui/fields.tsx";
 import { Card, Dialog, Facts, Opener } from "../../ui/layout.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { PagedTable, Table } from "../../ui/table.tsx";
 import { Day, Money } from "../../ui/text.tsx";
 import { LeavingForm, OpeningForm } from "./employee-forms.tsx";
@@ -157,8 +158,6 @@ function Payslips({ code }: { code: string }) {
 function Changes({ employee }: { employee: Employee }) {
   const { book } = useSession();
   const { code, name } = employee;
-  const saying = async (write: Promise<{ status: string }>, text: string) =>
-    (await write).status === "replayed" ? "That had already been done." : text;
   return (
     <>
       <Dialog param="leave" title="Record leaving">
@@ -170,7 +169,9 @@ function Changes({ employee }: { employee: Employee }) {
             id={`stay:${code}`}
             action="Undo the leaving"
             onDone={close}
-            submit={() => saying(book.payroll.employees.update(code, { left_on: null }), `${name} is employed again.`)}
+            submit={async () =>
+              outcome(await book.payroll.employees.update(code, { left_on: null }), `${name} is employed again.`)
+            }
           >
             {name} will be expected in regular runs again.
           </Confirm>
@@ -183,7 +184,9 @@ function Changes({ employee }: { employee: Employee }) {
             action="End the access"
             danger
             onDone={close}
-            submit={() => saying(book.payroll.employees.update(code, { user_id: null }), "Their access has ended.")}
+            submit={async () =>
+              outcome(await book.payroll.employees.update(code, { user_id: null }), "Their access has ended.")
+            }
           >
             {name} will no longer see their payslips on signing in. An owner can invite them again.
           </Confirm>
@@ -196,7 +199,7 @@ function Changes({ employee }: { employee: Employee }) {
             action="Revoke the links"
             danger
             onDone={close}
-            submit={() => saying(book.payroll.employees.revokeLinks(code), "Links revoked.")}
+            submit={async () => outcome(await book.payroll.employees.revokeLinks(code), "Links revoked.")}
           >
             Every link made so far to the payslips and statements of {name} stops working. New links will work.
           </Confirm>
@@ -209,7 +212,7 @@ function Changes({ employee }: { employee: Employee }) {
             action="Erase for good"
             danger
             onDone={close}
-            submit={() => saying(book.erase.employee(code), "Their personal details are erased.")}
+            submit={async () => outcome(await book.erase.employee(code), "Their personal details are erased.")}
           >
             The name, tax number, bank details and payslip notes of {name} are erased, and their links stop working.
             Their code and figures stay. This cannot be undone.

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { formatMoney, LedgerError } from "../../../../shared/index.ts";
+import { formatMoney } from "../../../../shared/index.ts";
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { AccountField } from "../../ui/account-field.tsx";
@@ -90,18 +90,17 @@ export function RecordForm({ net, close }: Props) {
     <Form
       id={`record-net:${run.id}`}
       initial={{ who: "all", ...Object.fromEntries(owed) }}
+      fields={{ employees: "who" }}
       action="Record it"
       onDone={close}
       submit={async (values, key) => {
         const employees = values.who === "some" ? sharesIn(values) : undefined;
-        const { status, payment } = await book.payroll.net
-          .record({ key, run_id: run.id, entry_id: values.entry_id ?? "", employees })
-          .catch((error) => {
-            if (!(error instanceof LedgerError && error.code === "missing" && error.field === "employees")) {
-              throw error;
-            }
-            throw new FieldError("who", "That entry paid more than is unpaid. Say who got what.");
-          });
+        const { status, payment } = await book.payroll.net.record({
+          key,
+          run_id: run.id,
+          entry_id: values.entry_id ?? "",
+          employees,
+        });
         const outcome = status === "replayed" ? "had already been recorded" : "is recorded";
         return `The payment of ${formatMoney(payment.amount, details)} ${outcome}.`;
       }}

@@ -8,7 +8,7 @@ import {
 } from "../../../../shared/index.ts";
 import { linkTo } from "../../route.ts";
 import { useSession } from "../../session.ts";
-import { ColumnPicker, FileFaults, type Reading, tryFile } from "../../ui/column-picker.tsx";
+import { ColumnPicker, FileFaults, type Reading, readingOf, tryFile } from "../../ui/column-picker.tsx";
 import { Field } from "../../ui/fields.tsx";
 import { FieldError, Form, useForm, type Values } from "../../ui/form.tsx";
 import { Facts } from "../../ui/layout.tsx";
@@ -17,9 +17,6 @@ import { Day, Money } from "../../ui/text.tsx";
 import { connectionName, NoConnection } from "./connection.tsx";
 
 type Read = Report & { unsettled?: number };
-
-/** What the person has said about how to read the file. */
-const readingOf = ({ reading }: Values): Reading => JSON.parse(reading || "{}");
 
 async function tryReport(file: File, { gateway }: Connection, book: BookDetails, reading: Reading) {
   const bytes = await file.arrayBuffer();

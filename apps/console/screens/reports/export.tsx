@@ -3,10 +3,10 @@ import { type ExportFormat, exportBook } from "../../../../shared/index.ts";
 import { useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { DayFilters, useDays } from "../../ui/days.tsx";
+import { saveCsv, saveFile } from "../../ui/download.ts";
 import { type Choices, Filter } from "../../ui/fields.tsx";
 import { Failure } from "../../ui/load.tsx";
 import { PeriodFilter } from "./periods.tsx";
-import { saveCsv, saveFile } from "./save.ts";
 
 const FORMATS: Record<ExportFormat, { label: string; file: string }> = {
   csv: { label: "Journal, for a spreadsheet (CSV)", file: "journal.csv" },

@@ -10,6 +10,7 @@ import {
 } from "../../../../shared/index.ts";
 import { useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
+import { saveCsv } from "../../ui/download.ts";
 import { type Choices, Filter, useAccountChoices } from "../../ui/fields.tsx";
 import { useInstitutions } from "../../ui/institutions.tsx";
 import { PrintButton, Screen, Tabs } from "../../ui/layout.tsx";
@@ -18,7 +19,6 @@ import { formatDay } from "../../ui/text.tsx";
 import { Export } from "./export.tsx";
 import { Figures } from "./figures.tsx";
 import { PeriodFilter, recentPeriods } from "./periods.tsx";
-import { saveCsv } from "./save.ts";
 
 const REPORTS: Record<ReportName, string> = {
   "profit-and-loss": "Profit and loss",

@@ -5,6 +5,7 @@ import { setParams, useRoute } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { Field } from "../../ui/fields.tsx";
 import { Form, type Values } from "../../ui/form.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { Day } from "../../ui/text.tsx";
 import { ChangeSchedule } from "./change.tsx";
 import { type Details, nameOf } from "./details.tsx";
@@ -30,8 +31,7 @@ function confirmed({ param, title, action, danger, initial, explain, preview, ru
     const { book } = useSession();
     const [on] = useState(useRoute().params.get("on") ?? "");
     async function submit(values: Values) {
-      const { status } = await run(book, schedule.id, on, values);
-      return status === "replayed" ? "Nothing changed: this had already been done." : said;
+      return outcome(await run(book, schedule.id, on, values), said);
     }
     return (
       <Form

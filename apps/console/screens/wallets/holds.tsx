@@ -9,11 +9,12 @@ import { Field, Filter } from "../../ui/fields.tsx";
 import { Form, useForm, type Values } from "../../ui/form.tsx";
 import { Dialog, Opener } from "../../ui/layout.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { SearchField } from "../../ui/search.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Badge, Moment, Money, words } from "../../ui/text.tsx";
 import { Available } from "./movements.tsx";
-import { type OpenWallet, otherWallets, said, WithWallet } from "./wallet.tsx";
+import { type OpenWallet, otherWallets, WithWallet } from "./wallet.tsx";
 
 const STATES = ["held", "captured", "released", "expired"] as const;
 const DAY_SECONDS = 86_400;
@@ -127,7 +128,7 @@ export function PlaceHold({ wallet, hold, close }: Omit<Props, "hold"> & { hold?
   async function place(values: Values, key: string) {
     const amount = typedAmount(values, "amount", wallet.denomination);
     const terms = { amount, memo: values.memo || undefined, expires_in: Number(values.expires_in) };
-    return said(await book.holds.place({ key, wallet: wallet.code, ...terms }), "Hold placed.");
+    return outcome(await book.holds.place({ key, wallet: wallet.code, ...terms }), "Hold placed.");
   }
   const initial = {
     amount: hold ? formatMoney(hold.amount, wallet.denomination) : "",
@@ -156,7 +157,7 @@ function Capture({ wallet, hold, close }: Props) {
     const amount = typedAmount(values, "amount", wallet.denomination);
     const to = values.into === "wallet" ? { wallet: values.wallet ?? "" } : { account: values.account ?? "" };
     const captured = await book.holds.capture({ hold_id: hold.id, amount, ...to });
-    return said(captured, amount < hold.amount ? "Captured, and the rest released." : "Hold captured.");
+    return outcome(captured, amount < hold.amount ? "Captured, and the rest released." : "Hold captured.");
   }
   const held = formatMoney(hold.amount, wallet.denomination);
   return (
@@ -192,7 +193,7 @@ function Destination({ wallet }: { wallet: OpenWallet }) {
 
 function Release({ wallet, hold, close }: Props) {
   const { book } = useSession();
-  const release = async () => said(await book.holds.release(hold.id), "Hold released.");
+  const release = async () => outcome(await book.holds.release(hold.id), "Hold released.");
   return (
     <Confirm id={`release:${hold.id}`} action="Release" submit={release} onDone={close}>
       <p class="typed">

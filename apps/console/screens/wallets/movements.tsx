@@ -5,11 +5,12 @@ import { Confirm } from "../../ui/confirm.tsx";
 import { Field } from "../../ui/fields.tsx";
 import { Form, type Values } from "../../ui/form.tsx";
 import { Loaded, useLoad } from "../../ui/load.tsx";
+import { outcome } from "../../ui/outcome.ts";
 import { SearchField } from "../../ui/search.tsx";
 import { Day, Money } from "../../ui/text.tsx";
 import { LinesAmount } from "../journal/lines.tsx";
 import { Landing } from "../journal/undo.tsx";
-import { type OpenWallet, otherWallets, said } from "./wallet.tsx";
+import { type OpenWallet, otherWallets } from "./wallet.tsx";
 
 interface Props {
   wallet: OpenWallet;
@@ -51,7 +52,7 @@ function Movement({ wallet, close, raises }: Props & { raises: boolean }) {
       { ...credited, credit: amount },
     ];
     const posted = await book.entries.post({ ...typedMovement(values, key), lines });
-    return said(posted, raises ? "Wallet topped up." : "Spend recorded.");
+    return outcome(posted, raises ? "Wallet topped up." : "Spend recorded.");
   }
   return (
     <Form
@@ -82,7 +83,7 @@ export function Transfer({ wallet, close }: Props) {
     const amount = typedAmount(values, "amount", wallet.denomination);
     const between = { from: wallet.code, to: values.to ?? "", amount };
     const memo = values.memo || `Transfer from ${between.from} to ${between.to}`;
-    return said(await book.wallets.transfer({ ...typedMovement(values, key), ...between, memo }), "Transferred.");
+    return outcome(await book.wallets.transfer({ ...typedMovement(values, key), ...between, memo }), "Transferred.");
   }
   return (
     <Form id={`transfer:${wallet.code}`} initial={{ date: today() }} action="Transfer" submit={transfer} onDone={close}>
@@ -103,7 +104,7 @@ export function VoidMovement({ id, close }: { id: string; close(): void }) {
           action="Undo"
           danger
           reason
-          submit={async ({ reason = "" }) => said(await book.entries.void(id, reason), "Undone.")}
+          submit={async ({ reason = "" }) => outcome(await book.entries.void(id, reason), "Undone.")}
           onDone={close}
         >
           <p class="typed">

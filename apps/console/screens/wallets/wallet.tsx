@@ -37,6 +37,3 @@ export function otherWallets(book: Book, { code, currency }: Wallet) {
     return items.filter((it) => it.code !== code && it.currency === currency).map((it) => [it.code, it.code]);
   };
 }
-
-export const said = ({ status }: { status: string }, done: string) =>
-  status === "replayed" ? "Nothing changed: this had already been done." : done;

@@ -1,4 +1,4 @@
-export function saveFile(name: string, parts: string[]): void {
+export function saveFile(name: string, parts: BlobPart[]): void {
   const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
