@@ -158,6 +158,12 @@ test.each(["Total outstanding", "Class 4 Total", "Total (2 students)", "Total:-"
   },
 );
 
+test.each(["Raj", "राम शर्मा"])("%s is a payer, though a remark says Total dues", async (name) => {
+  const book = await freshBook(db);
+  await load(book, "payers", ["Name,Dues,Remarks", "Asha,100,", `${name},100,Total dues`, ",200,Total dues"]);
+  expect([await owed(book, "Asha"), await owed(book, name)]).toEqual([10_000n, 10_000n]);
+});
+
 test("a trial balance may total each of its sections", async () => {
   const book = await freshBook(db);
   const sections = ["bank,500,", "Total Current Assets,500,", "tuition,,500", "Total Income,,500"];

@@ -68,10 +68,14 @@ export async function findSheet(job: Job, columns: readonly Column[]): Promise<T
   // In a journal, a row with no date is a line of the entry above, and its memo may say anything.
   const isJournal = columns[0]?.kind === "date";
   const isLabel = (text: string) => TOTAL.test(text) || (!isJournal && NAMED_TOTAL.test(text));
+  const naming = ["Name", "Account"].flatMap((name) => table.places.get(name)?.index ?? []);
+  const isName = (text: string) => /\p{L}/u.test(text) && !isLabel(text);
   const rows = table.rows.filter(({ row, cells }) => {
     const words = cells.map(textOf).filter((text) => /\p{L}{4}/u.test(text));
     const isLabelled = words.length === 1 && isLabel(words[0] ?? "");
-    const isTotal = isLabelled && (isBlank(cells[subject]) || isLabel(textOf(cells[subject])));
+    // Beside a name, however short, "Total dues" is a remark.
+    const isAboutNobody = isBlank(cells[subject]) && !naming.some((index) => isName(textOf(cells[index])));
+    const isTotal = isLabelled && (isAboutNobody || isLabel(textOf(cells[subject])));
     if (isTotal) job.leftOut.push({ row, reason: A_TOTAL });
     const isFooter =
       !isJournal && PRINTED_AT.test(words[0] ?? "") && cells.filter((cell) => !isBlank(cell)).length === 1;
