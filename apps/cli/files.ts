@@ -1,7 +1,13 @@
 import { type FileHandle, open, readFile, stat } from "node:fs/promises";
 import { Mistake } from "./exit.ts";
 
-const REASONS: Record<string, string> = {
+const WRITE_REASONS: Record<string, string> = {
+  ENOENT: "there is no such folder",
+  EEXIST: "it exists already",
+  EACCES: "you may not write there",
+};
+
+const READ_REASONS: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "you may not read it",
@@ -19,5 +25,9 @@ export async function openGivenFile(path: string): Promise<FileHandle> {
 }
 
 function refuseToRead(path: string, { code = "", message }: NodeJS.ErrnoException): never {
-  throw new Mistake(`Cannot read ${JSON.stringify(path)}: ${REASONS[code] ?? message}.`);
+  throw new Mistake(`Cannot read ${JSON.stringify(path)}: ${READ_REASONS[code] ?? message}.`);
+}
+
+export function refuseToWrite(path: string, { code = "", message }: NodeJS.ErrnoException): never {
+  throw new Mistake(`Cannot write ${JSON.stringify(path)}: ${WRITE_REASONS[code] ?? message}.`);
 }

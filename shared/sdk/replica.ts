@@ -66,6 +66,7 @@ export function createRoutes(primary: Supabase, options: ReplicaOptions): Routes
     request.retry?.(false);
     const { data, error, status } = await request.abortSignal(AbortSignal.timeout(timeout_ms));
     if (error) throw error.code?.startsWith("PT") ? toLedgerError(error, status) : new Error(error.message);
+    if (!data) throw new Error("It gave an empty answer.");
     const answer = data as Api["replica_read"]["reply"];
     if (answer.state === "unrelated") throw new Error("It does not follow this project's primary.");
     if (answer.state !== "current") return undefined;

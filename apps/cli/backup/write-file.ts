@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { Mistake } from "../exit.ts";
+import { refuseToWrite } from "../files.ts";
 import { checksumLine } from "./format.ts";
 
 const CHUNK_LENGTH = 2 ** 16;
@@ -22,7 +22,7 @@ export async function writeBackupFile<Result>(
     try {
       return step();
     } catch (error) {
-      throw new Mistake(`Cannot write ${JSON.stringify(path)}: ${(error as Error).message}.`);
+      refuseToWrite(path, error as Error);
     }
   }
   function requireNew(): void {

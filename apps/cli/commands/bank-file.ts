@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { BANK_FILE_FIELDS } from "../../../shared/exporters/bank-file.ts";
 import { type BankFileColumn, BankFileError, bankFile, formatMoney } from "../../../shared/index.ts";
 import { Mistake } from "../exit.ts";
+import { refuseToWrite } from "../files.ts";
 import { openLedger, type ProjectOptions } from "../project.ts";
 
 interface Options extends ProjectOptions {
@@ -60,8 +61,6 @@ async function save({ out, run: run_id, payment: payment_id, header, ...options 
     );
   }
   if (file.count === 0) throw new Mistake("Nobody is to be paid, so no file was written.");
-  await writeFile(out, file.bytes, { flag: "wx", mode: 0o600 }).catch(({ code, message }: NodeJS.ErrnoException) => {
-    throw new Mistake(`Cannot write ${JSON.stringify(out)}: ${code === "EEXIST" ? "it exists already" : message}.`);
-  });
+  await writeFile(out, file.bytes, { flag: "wx", mode: 0o600 }).catch((error) => refuseToWrite(out, error));
   console.log(`Wrote ${out}, which pays ${formatMoney(file.total, denomination)} to ${file.count} of the employees.`);
 }

@@ -53,7 +53,7 @@ function describeOriginal({ frozen, putBack }: Restored): string {
   return frozen
     ? "The original was frozen, so this copy has all that it held. " +
         "If it or a copy was released since, erase this one and restore again with --ran-since."
-    : "The original was not frozen, and may have gone on since. Do not release this copy while the original still runs.";
+    : "The original may have gone on since this backup. Do not release this copy while the original still runs.";
 }
 
 function* notesOn({ putBack, erased, isKeyTaken, disconnected }: Restored): Generator<string> {
