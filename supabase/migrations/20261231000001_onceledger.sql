@@ -1476,7 +1476,7 @@ create table ledger_private.missing_users (
   user_id uuid not null,
   kind text not null check (kind in ('member', 'employee', 'holder')),
   name text collate "C" not null,
-  primary key (book_id, user_id, kind, name)
+  primary key (book_id, kind, name, user_id)
 );
 alter table ledger_private.missing_users enable row level security;
 
@@ -3717,6 +3717,15 @@ create function ledger_private.refuse_unknown_user(field text, user_id uuid) ret
 language plpgsql stable set search_path = '' as $$
 begin
   perform ledger_private.fail('not_found', field, format('%s is "%s", but there is no such user.', field, user_id));
+end;
+$$;
+
+-- Once an employee or a wallet is given a user, or none, the one whom a restore left out has no claim to it.
+create function ledger_private.forget_missing_user(book ledger_private.books, kind text, code text) returns void
+language plpgsql set search_path = '' as $$
+begin
+  delete from ledger_private.missing_users u
+  where u.book_id = book.id and u.kind = forget_missing_user.kind and u.name = code collate "C";
 end;
 $$;
 
@@ -8771,6 +8780,9 @@ declare
 begin
   update ledger_private.wallets w set floor = wanted.floor, user_id = wanted.user_id
   where w.book_id = book.id and w.id = wanted.id;
+  if changes ? 'user_id' then
+    perform ledger_private.forget_missing_user(book, 'holder', wanted.code);
+  end if;
   return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
     'wallet', ledger_private.wallet_json(book, wanted));
 exception when foreign_key_violation then
@@ -9492,6 +9504,9 @@ begin
   earlier := ledger_private.find_employee(book, employee);
   wanted := jsonb_populate_record(earlier, changes);
   perform ledger_private.save_employee(wanted);
+  if changes ? 'user_id' then
+    perform ledger_private.forget_missing_user(book, 'employee', wanted.code);
+  end if;
   return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
     'employee', ledger_private.employee_json(wanted), 'paid_after_leaving', ledger_private.runs_after_leaving(wanted));
 end;
@@ -12149,7 +12164,7 @@ begin
   where e.book_id = book.id and e.id = erased.id;
   update ledger_private.keys k set content = k.content - '{name,user_id}'::text[] - ledger_private.confidential_fields()
   where k.book_id = book.id and k.scope = 'employee' and k.key = erased.code;
-  delete from ledger_private.missing_users u where u.book_id = book.id and u.kind = 'employee' and u.name = erased.code;
+  perform ledger_private.forget_missing_user(book, 'employee', erased.code);
   perform ledger_private.erase_notes(book, erased);
 end;
 $$;
@@ -12858,6 +12873,7 @@ begin
   perform ledger_private.refuse_linked_employee('token') where employee.user_id <> invitee;
   employee.user_id := invitee;
   perform ledger_private.save_employee(employee);
+  perform ledger_private.forget_missing_user(book, 'employee', employee.code);
 end;
 $$;
 
@@ -34218,7 +34234,12 @@ begin
   perform ledger_private.stop_background(book.id);
   perform ledger_private.await_messages_in_flight(book.id);
   book := ledger_private.operator_exclusive_write(book.id::text);
-  if book.frozen_at is null then
+  -- Undoing such a freeze would release the copy, perhaps beside a live original.
+  if book.restored_at is not null then
+    perform ledger_private.fail('book_not_released', null, format('Book %s here is a restored copy that sends nothing '
+      'yet, so it cannot be frozen. If you meant the original, freeze that in its own project. To move this copy on, '
+      'release it first.', book.id));
+  elsif book.frozen_at is null then
     perform ledger_private.end_leases(book);
     -- Its work stays due, and the first round after a release finds it again.
     delete from ledger_private.turns t where t.book_id = book.id;
@@ -34267,20 +34288,6 @@ begin
 end;
 $$;
 
--- The users whom a restore left out, less the employees and wallets that have been given a user since.
-create function ledger_private.users_still_missing(book_id bigint) returns setof ledger_private.missing_users
-language plpgsql stable set search_path = '' as $$
-begin
-  return query select * from ledger_private.missing_users u
-  where u.book_id = users_still_missing.book_id and case u.kind
-    when 'employee' then exists (
-      select from ledger_private.employees e where e.book_id = u.book_id and e.code = u.name and e.user_id is null)
-    when 'holder' then exists (
-      select from ledger_private.wallets w where w.book_id = u.book_id and w.code = u.name and w.user_id is null)
-    else true end;
-end;
-$$;
-
 -- Members come first, and a thousand users at most are named, so that mending them brings the next into view.
 create function ledger_private.book_lacks(book_id bigint) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -34292,9 +34299,9 @@ begin
     'users', array(
       select jsonb_build_object('kind', u.kind, 'user_id', u.user_id, 'name', u.name, 'mend_with',
         case u.kind when 'member' then 'set_member' when 'employee' then 'update_employee' else 'update_wallet' end)
-      from ledger_private.users_still_missing(book_lacks.book_id) u
+      from ledger_private.missing_users u where u.book_id = book_lacks.book_id
       order by u.kind <> 'member', u.kind, u.name, u.user_id limit 1000),
-    'user_count', (select count(*) from ledger_private.users_still_missing(book_lacks.book_id)));
+    'user_count', (select count(*) from ledger_private.missing_users u where u.book_id = book_lacks.book_id));
 end;
 $$;
 
@@ -34310,7 +34317,7 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.health_check('restored_books', (
     select ledger_private.trouble(count(*), 'Restored books that send nothing yet', min(b.id::text))
-    from ledger_private.books b where b.restored_at is not null and b.frozen_at is null),
+    from ledger_private.books b where b.restored_at is not null),
     'Unless it is only a copy to look at, give it what get_lacks names, and run `onceledger release --book ID`.');
 end;
 $$;
@@ -34425,7 +34432,8 @@ begin
       'Book %s is still being erased in this project. Call erase_book until it has finished, and restore again.', book_id));
   elsif found then
     perform ledger_private.fail('key_conflict', 'book_id', format(
-      'Book %s is already in this project, as %s. The file is whole. To put the book back to it, erase the book first.',
+      'Book %s is already in this project, as %s. The file is whole. Putting the book back to it loses all that the book '
+      'has gained since that backup. To do so, back the book up as it is now, erase it with erase_book, and restore again.',
       book_id, to_jsonb(present.name)));
   end if;
 
@@ -34797,7 +34805,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'operate');
 begin
   -- Admitted.
-  return ledger_private.freeze_book(book);
+  return ledger_private.once_per_call(book, ledger_private.freeze_book(book));
 end;
 $$;
 call ledger_private.publish('freeze_book', 'Freezes a book for a move. It can still be read, but it refuses every write and sends nothing.',
@@ -34821,7 +34829,7 @@ declare
   book ledger_private.books := ledger_private.authorize_exclusive_write(book_id, 'operate');
 begin
   -- Admitted.
-  return ledger_private.release_book(book);
+  return ledger_private.once_per_call(book, ledger_private.release_book(book));
 end;
 $$;
 call ledger_private.publish('release_book', 'Lets a restored book send, or ends a freeze. Release only one of a book''s copies.',

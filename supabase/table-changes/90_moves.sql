@@ -7,7 +7,7 @@ create table ledger_private.missing_users (
   user_id uuid not null,
   kind text not null check (kind in ('member', 'employee', 'holder')),
   name text collate "C" not null,
-  primary key (book_id, user_id, kind, name)
+  primary key (book_id, kind, name, user_id)
 );
 alter table ledger_private.missing_users enable row level security;
 

@@ -190,6 +190,34 @@ test("a restored book posts, and keeps what it has to send until its release", a
   expect(await failingChecks()).not.toContain("restored_books");
 });
 
+test("a copy that waits for its release cannot be frozen, since undoing that would release it", async () => {
+  const book = await schoolWithMessage();
+  await restore(book);
+  await expect(book.move.freeze()).rejects.toMatchObject({ code: "book_not_released" });
+  expect(await book.get()).not.toHaveProperty("frozen_at");
+
+  await book.move.release();
+  expect((await book.move.freeze()).status).toBe("updated");
+});
+
+test.each([
+  ["release", "freeze", true],
+  ["freeze", "release", false],
+])("a late retry of a %s does not undo the %s that followed it", async (first, second, isFrozen) => {
+  const book = await freshBook(db);
+  await book.move[second]();
+  let attempts = 0;
+  const losesFirstAnswer = async (input, init) => {
+    const response = await db.fetch("operator")(input, init);
+    if (++attempts > 1) return response;
+    await book.move[second]();
+    throw new TypeError("fetch failed");
+  };
+  const late = createLedger(supabaseOver(losesFirstAnswer)).book(book.id).move[first]();
+  await expect(late).rejects.toMatchObject({ code: "superseded" });
+  expect(Boolean((await book.get()).frozen_at)).toBe(isFrozen);
+});
+
 test("the copy of a book that was not frozen sends no message that its original may have sent", async () => {
   await setDay(db, "2026-04-10");
   const { book, hear, order } = await connectedSchool(db);
@@ -240,4 +268,9 @@ test("a book lacks a user until they are given their place again, or are removed
   await book.payroll.employees.update("E1", { user_id: back });
   await book.wallets.update("W1", { user_id: back });
   expect(await book.move.lacks()).toEqual({ secrets: [], users: [], user_count: 0 });
+
+  // The former user has no claim to a place that falls empty again.
+  await book.payroll.employees.update("E1", { user_id: null });
+  await book.wallets.update("W1", { user_id: null });
+  expect((await book.move.lacks()).users).toEqual([]);
 });

@@ -154,7 +154,7 @@ describe.skipIf(!realPostgres)("a book's backup", () => {
 
     test("is not restored twice", async () => {
       const before = await rowsOf(target, names.book);
-      await expect(restore(target.url, file)).rejects.toThrow(/already in this project.*erase the book first/);
+      await expect(restore(target.url, file)).rejects.toThrow(/already in this project.*loses.*erase_book/);
       expect(await rowsOf(target, names.book)).toEqual(before);
     });
 
@@ -323,6 +323,7 @@ describe.skipIf(!realPostgres)("a book's backup", () => {
   test("that fails or is interrupted leaves no file, and replaces none", async () => {
     const before = [readdirSync(folder), readFileSync(file)];
     await expect(backUp(source.url, { book: names.book, out: file })).rejects.toThrow(/exists already/);
+    await expect(backUp(source.url, { book: names.book, out: `${newPath()}/x` })).rejects.toThrow(/no such folder/);
     await expect(backupOf("123")).rejects.toThrow(/123/);
     await expect(backUp(source.url.replace(/\w+\?/, "template1?"), { book: "1", out: newPath() })).rejects.toThrow(
       /has no ledger/,

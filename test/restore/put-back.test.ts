@@ -127,6 +127,7 @@ describe.skipIf(!realPostgres)("a book that is put back", () => {
     await moved.invitations.create({ key: "colleague", role: "auditor" });
     const { user } = await addMember(elsewhere, moved, "owner");
     await db.superuser("insert into auth.users (id) values ($1)", [user]);
+    await moved.move.release();
     await moved.move.freeze();
 
     await setDay(db, "2026-05-02");

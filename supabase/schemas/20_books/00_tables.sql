@@ -98,7 +98,7 @@ create table ledger_private.missing_users (
   kind text not null check (kind in ('member', 'employee', 'holder')),
   -- The member's role, or the code of the employee or the wallet.
   name text collate "C" not null,
-  primary key (book_id, user_id, kind, name)
+  primary key (book_id, kind, name, user_id)
 );
 alter table ledger_private.missing_users enable row level security;
 

@@ -39,6 +39,15 @@ begin
 end;
 $$;
 
+-- Once an employee or a wallet is given a user, or none, the one whom a restore left out has no claim to it.
+create function ledger_private.forget_missing_user(book ledger_private.books, kind text, code text) returns void
+language plpgsql set search_path = '' as $$
+begin
+  delete from ledger_private.missing_users u
+  where u.book_id = book.id and u.kind = forget_missing_user.kind and u.name = code collate "C";
+end;
+$$;
+
 -- Gives a user a role, or none. Returns whether they had it already.
 create function ledger_private.assign_role(book ledger_private.books, member uuid, new_role text, field text)
 returns boolean

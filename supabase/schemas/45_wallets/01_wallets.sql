@@ -103,6 +103,9 @@ declare
 begin
   update ledger_private.wallets w set floor = wanted.floor, user_id = wanted.user_id
   where w.book_id = book.id and w.id = wanted.id;
+  if changes ? 'user_id' then
+    perform ledger_private.forget_missing_user(book, 'holder', wanted.code);
+  end if;
   return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
     'wallet', ledger_private.wallet_json(book, wanted));
 exception when foreign_key_violation then

@@ -113,6 +113,9 @@ begin
   earlier := ledger_private.find_employee(book, employee);
   wanted := jsonb_populate_record(earlier, changes);
   perform ledger_private.save_employee(wanted);
+  if changes ? 'user_id' then
+    perform ledger_private.forget_missing_user(book, 'employee', wanted.code);
+  end if;
   return jsonb_build_object('status', ledger_private.status(wanted = earlier, 'updated'),
     'employee', ledger_private.employee_json(wanted), 'paid_after_leaving', ledger_private.runs_after_leaving(wanted));
 end;

@@ -36,7 +36,7 @@ begin
   where e.book_id = book.id and e.id = erased.id;
   update ledger_private.keys k set content = k.content - '{name,user_id}'::text[] - ledger_private.confidential_fields()
   where k.book_id = book.id and k.scope = 'employee' and k.key = erased.code;
-  delete from ledger_private.missing_users u where u.book_id = book.id and u.kind = 'employee' and u.name = erased.code;
+  perform ledger_private.forget_missing_user(book, 'employee', erased.code);
   perform ledger_private.erase_notes(book, erased);
 end;
 $$;

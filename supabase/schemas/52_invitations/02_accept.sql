@@ -27,6 +27,7 @@ begin
   perform ledger_private.refuse_linked_employee('token') where employee.user_id <> invitee;
   employee.user_id := invitee;
   perform ledger_private.save_employee(employee);
+  perform ledger_private.forget_missing_user(book, 'employee', employee.code);
 end;
 $$;
 

@@ -33,6 +33,7 @@ export const freeze_book = write({
   duty: "operate",
   lock: "none",
   whileFrozen: true,
+  setsState: true,
   sdk: ["book.move.freeze"],
   reply: written(moved),
 });
@@ -42,6 +43,7 @@ export const release_book = write({
   duty: "operate",
   lock: "exclusive",
   whileFrozen: true,
+  setsState: true,
   sdk: ["book.move.release"],
   reply: written({ ...moved, lacks: Lacks }),
 });

@@ -42,7 +42,12 @@ begin
   perform ledger_private.stop_background(book.id);
   perform ledger_private.await_messages_in_flight(book.id);
   book := ledger_private.operator_exclusive_write(book.id::text);
-  if book.frozen_at is null then
+  -- Undoing such a freeze would release the copy, perhaps beside a live original.
+  if book.restored_at is not null then
+    perform ledger_private.fail('book_not_released', null, format('Book %s here is a restored copy that sends nothing '
+      'yet, so it cannot be frozen. If you meant the original, freeze that in its own project. To move this copy on, '
+      'release it first.', book.id));
+  elsif book.frozen_at is null then
     perform ledger_private.end_leases(book);
     -- Its work stays due, and the first round after a release finds it again.
     delete from ledger_private.turns t where t.book_id = book.id;
@@ -91,20 +96,6 @@ begin
 end;
 $$;
 
--- The users whom a restore left out, less the employees and wallets that have been given a user since.
-create function ledger_private.users_still_missing(book_id bigint) returns setof ledger_private.missing_users
-language plpgsql stable set search_path = '' as $$
-begin
-  return query select * from ledger_private.missing_users u
-  where u.book_id = users_still_missing.book_id and case u.kind
-    when 'employee' then exists (
-      select from ledger_private.employees e where e.book_id = u.book_id and e.code = u.name and e.user_id is null)
-    when 'holder' then exists (
-      select from ledger_private.wallets w where w.book_id = u.book_id and w.code = u.name and w.user_id is null)
-    else true end;
-end;
-$$;
-
 -- Members come first, and a thousand users at most are named, so that mending them brings the next into view.
 create function ledger_private.book_lacks(book_id bigint) returns jsonb
 language plpgsql stable set search_path = '' as $$
@@ -116,9 +107,9 @@ begin
     'users', array(
       select jsonb_build_object('kind', u.kind, 'user_id', u.user_id, 'name', u.name, 'mend_with',
         case u.kind when 'member' then 'set_member' when 'employee' then 'update_employee' else 'update_wallet' end)
-      from ledger_private.users_still_missing(book_lacks.book_id) u
+      from ledger_private.missing_users u where u.book_id = book_lacks.book_id
       order by u.kind <> 'member', u.kind, u.name, u.user_id limit 1000),
-    'user_count', (select count(*) from ledger_private.users_still_missing(book_lacks.book_id)));
+    'user_count', (select count(*) from ledger_private.missing_users u where u.book_id = book_lacks.book_id));
 end;
 $$;
 
@@ -134,7 +125,7 @@ language plpgsql stable set search_path = '' as $$
 begin
   return ledger_private.health_check('restored_books', (
     select ledger_private.trouble(count(*), 'Restored books that send nothing yet', min(b.id::text))
-    from ledger_private.books b where b.restored_at is not null and b.frozen_at is null),
+    from ledger_private.books b where b.restored_at is not null),
     'Unless it is only a copy to look at, give it what get_lacks names, and run `onceledger release --book ID`.');
 end;
 $$;

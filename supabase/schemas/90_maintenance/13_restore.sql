@@ -51,7 +51,8 @@ begin
       'Book %s is still being erased in this project. Call erase_book until it has finished, and restore again.', book_id));
   elsif found then
     perform ledger_private.fail('key_conflict', 'book_id', format(
-      'Book %s is already in this project, as %s. The file is whole. To put the book back to it, erase the book first.',
+      'Book %s is already in this project, as %s. The file is whole. Putting the book back to it loses all that the book '
+      'has gained since that backup. To do so, back the book up as it is now, erase it with erase_book, and restore again.',
       book_id, to_jsonb(present.name)));
   end if;
 

@@ -103,7 +103,7 @@ declare
   book ledger_private.books := ledger_private.authorize(book_id, 'operate');
 begin
   -- Admitted.
-  return ledger_private.freeze_book(book);
+  return ledger_private.once_per_call(book, ledger_private.freeze_book(book));
 end;
 $$;
 call ledger_private.publish('freeze_book', 'Freezes a book for a move. It can still be read, but it refuses every write and sends nothing.',
@@ -127,7 +127,7 @@ declare
   book ledger_private.books := ledger_private.authorize_exclusive_write(book_id, 'operate');
 begin
   -- Admitted.
-  return ledger_private.release_book(book);
+  return ledger_private.once_per_call(book, ledger_private.release_book(book));
 end;
 $$;
 call ledger_private.publish('release_book', 'Lets a restored book send, or ends a freeze. Release only one of a book''s copies.',

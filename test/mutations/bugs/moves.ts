@@ -68,4 +68,14 @@ export default [
     edits: [edit("70_gateways/28_checkout.sql", "payer.book_id <> all (ledger_private.moving_books())", "true")],
     caughtBy: ["test/restore/move.test.ts", "sends each message, webhook and refund once, and loses no payment"],
   },
+  {
+    bug: "a copy that waits for its release is frozen",
+    edits: [edit(moves, "if book.restored_at is not null then", "if false then")],
+    caughtBy: by("a copy that waits for its release cannot be frozen, since undoing that would release it"),
+  },
+  {
+    bug: "a wallet's former holder is named as lacking again",
+    edits: [edit("45_wallets/01_wallets.sql", "if changes ? 'user_id' then", "if false then")],
+    caughtBy: by("a book lacks a user until they are given their place again, or are removed"),
+  },
 ] satisfies Mutation[];
